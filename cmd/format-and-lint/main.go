@@ -1,0 +1,10 @@
+// Command format-and-lint runs the formatter and linter that a repository configured.
+package main
+
+import (
+	"os"
+
+	"github.com/handrail/handrail/internal/wiring/formatlint"
+)
+
+func main() { os.Exit(formatlint.Main(os.Args[1:])) }

@@ -1,0 +1,104 @@
+package configdetect
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/goccy/go-yaml"
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tailscale/hujson"
+	"gopkg.in/ini.v1"
+
+	"github.com/handrail/handrail/internal/decision/text"
+	"github.com/handrail/handrail/internal/edge/files"
+)
+
+// document returns a function that parses the file, once.
+func (s *Search) document(path string) func() (any, error) {
+	return remember(&s.documents, path, func() func() (any, error) {
+		return sync.OnceValues(func() (any, error) {
+			content, err := files.Read(path)
+			if err != nil {
+				return nil, err
+			}
+			root, err := parse(filepath.Base(path), text.Decode(content))
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
+			}
+			return root, nil
+		})
+	})
+}
+
+func parse(name string, content []byte) (any, error) {
+	if len(bytes.TrimSpace(content)) == 0 {
+		return nil, nil
+	}
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".toml":
+		return parseTOML(content)
+	case ".json", ".jsonc", ".json5":
+		return parseJSON(content)
+	case ".yaml", ".yml":
+		return parseYAML(content)
+	case ".ini", ".cfg", ".flake8":
+		return parseINI(content)
+	case ".js", ".cjs", ".mjs", ".ts", ".cts", ".mts":
+		return nil, nil
+	}
+	// An rc file is JSON or YAML.
+	if root, err := parseJSON(content); err == nil {
+		return root, nil
+	}
+	return parseYAML(content)
+}
+
+func parseTOML(content []byte) (any, error) {
+	var root map[string]any
+	err := toml.Unmarshal(content, &root)
+	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := malformed.Position()
+		err = fmt.Errorf("line %d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	return root, err
+}
+
+func parseJSON(content []byte) (root any, err error) {
+	standard, err := hujson.Standardize(append(bytes.Clone(content), '\n'))
+	if err != nil {
+		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	err = json.Unmarshal(standard, &root)
+	return root, err
+}
+
+func parseYAML(content []byte) (root any, err error) {
+	err = yaml.UnmarshalWithOptions([]byte(text.LF(string(content))), &root, yaml.AllowDuplicateMapKey())
+	if malformed, ok := errors.AsType[yaml.Error](err); ok && malformed.GetToken() != nil {
+		err = fmt.Errorf("line %d: %s", malformed.GetToken().Position.Line, malformed.GetMessage())
+	}
+	return root, err
+}
+
+func parseINI(content []byte) (any, error) {
+	file, err := ini.LoadSources(ini.LoadOptions{
+		AllowPythonMultilineValues: true, SkipUnrecognizableLines: true, IgnoreInlineComment: true, IgnoreContinuation: true,
+	}, []byte(text.LF(string(content))))
+	if err != nil {
+		return nil, err
+	}
+	root := map[string]any{}
+	for _, section := range file.Sections() {
+		table := map[string]any{}
+		for key, value := range section.KeysHash() {
+			table[key] = value
+		}
+		root[section.Name()] = table
+	}
+	return root, nil
+}

@@ -1,0 +1,38 @@
+package catalogue
+
+import (
+	"cmp"
+
+	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/internal/decision/pyregexp"
+)
+
+var black = Tool{
+	Name:         "black",
+	Files:        []string{"*.py", "*.pyi"},
+	Interpreters: []string{"python"},
+	Configs:      []configdetect.Candidate{{Name: "pyproject.toml", Section: "tool.black", OptIn: configdetect.Always}},
+	Init:         &Init{Config: "pyproject.toml", Content: "[tool.black]\n"},
+	Format: &Command{
+		Stdin: []string{"--quiet", "--stdin-filename", "{file}", "-"},
+		Batch: []string{"--check"},
+		Codes: []int{1, 123},
+		Hooks: []string{"black", "black-jupyter"},
+		Tune: func(s *Setup) {
+			if s.Config == nil {
+				return
+			}
+			s.Flags = append([]string{"--config", s.Config.Path}, s.Flags...)
+			if s.Config.Value("check") == true || s.Config.Value("diff") == true {
+				s.Obstacle = `its config sets "check" or "diff", so it prints no formatted code`
+			}
+			// On stdin black applies only force-exclude.
+			s.Ignores = func(path string) bool {
+				rel := "/" + relative(s.Config.Dir(), path)
+				extra := cmp.Or(s.Config.Text("extend-exclude"), s.Config.Text("extend_exclude"))
+				return pyregexp.Search(cmp.Or(s.Config.Text("exclude"), `/(\.venv|venv|_build|build|dist)/`), rel) ||
+					extra != "" && pyregexp.Search(extra, rel)
+			}
+		},
+	},
+}

@@ -1,0 +1,54 @@
+package catalogue
+
+import (
+	"encoding/json"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/handrail/handrail/internal/decision/findings"
+	"github.com/handrail/handrail/internal/decision/text"
+)
+
+type finding = findings.Finding
+
+// fromJSON parses a stream of JSON values of type T.
+func fromJSON[T any](stream string, convert func(T) []finding) (found []finding, err error) {
+	for decoder := json.NewDecoder(strings.NewReader(stream)); decoder.More(); {
+		var value T
+		if err := decoder.Decode(&value); err != nil {
+			return nil, err
+		}
+		found = append(found, convert(value)...)
+	}
+	return found, nil
+}
+
+// fromLines parses the lines that match pattern. Its groups are named after
+// the fields of a finding; "advisory" only has to match.
+func fromLines(pattern *regexp.Regexp, output string) (found []finding) {
+	for line := range strings.Lines(text.LF(output)) {
+		match := pattern.FindStringSubmatch(strings.TrimSuffix(line, "\n"))
+		if match == nil {
+			continue
+		}
+		group := func(name string) string {
+			if i := pattern.SubexpIndex(name); i >= 0 {
+				return match[i]
+			}
+			return ""
+		}
+		f := finding{Path: group("path"), Message: group("message"), Rule: group("rule"), Advisory: group("advisory") != ""}
+		f.Line, _ = strconv.Atoi(group("line"))
+		f.Column, _ = strconv.Atoi(group("column"))
+		found = append(found, f)
+	}
+	return found
+}
+
+// compilerLine is "path:line:column: message", with or without the column. It
+// is compiled on first use, since start-up is on every edit's path.
+var compilerLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?P<path>.+?):(?P<line>\d+)(?::(?P<column>\d+))?:? +(?P<message>.+)$`)
+})

@@ -1,0 +1,45 @@
+package catalogue
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/handrail/handrail/configdetect"
+)
+
+const scripts = "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}"
+
+var prettier = Tool{
+	Name:  "prettier",
+	Files: []string{scripts, "*.{vue,css,scss,less,html,json,jsonc,json5,md,mdx,yaml,yml,graphql,gql}"},
+	Configs: slices.Concat(
+		[]configdetect.Candidate{
+			{Name: "package.json", Section: "prettier", OptIn: configdetect.Always},
+			{Name: "package.yaml", Section: "prettier", OptIn: configdetect.Always},
+		},
+		optIns(".prettierrc", ".prettierrc.json", ".prettierrc.yml", ".prettierrc.yaml", ".prettierrc.json5",
+			".prettierrc.js", "prettier.config.js", ".prettierrc.ts", "prettier.config.ts",
+			".prettierrc.mjs", "prettier.config.mjs", ".prettierrc.mts", "prettier.config.mts",
+			".prettierrc.cjs", "prettier.config.cjs", ".prettierrc.cts", "prettier.config.cts", ".prettierrc.toml")),
+	Init: &Init{Files: []string{scripts, "*.vue"}, Config: ".prettierrc", Content: "{}\n"},
+	Format: &Command{
+		Stdin: []string{"--stdin-filepath", "{file}"},
+		Batch: []string{"--list-different"},
+		Codes: []int{1, 2},
+		Hooks: []string{"prettier"},
+		Drop:  []string{"-w", "-l", "-c", "-u", "--ignore-unknown", "--log-level="},
+		Tune: func(s *Setup) {
+			if s.Config == nil && len(s.Flags) == 0 {
+				s.Flags = []string{"--no-config"}
+			}
+			// It looks for ignore files only where it runs. Prettier 2 takes the last one given.
+			for dir := range s.Search.Upward(s.From) {
+				if path := filepath.Join(dir, ".prettierignore"); s.Search.Read(path) != nil {
+					s.Flags = append([]string{"--ignore-path", path}, s.Flags...)
+				}
+			}
+			s.SetsLineEnds = func(path string) bool { return s.editorConfig(path)["end_of_line"] != "" }
+			s.lineEndsAt("endOfLine")
+		},
+	},
+}

@@ -1,0 +1,60 @@
+package catalogue
+
+import (
+	"cmp"
+
+	"github.com/handrail/handrail/configdetect"
+)
+
+var ruff = Tool{
+	Name:         "ruff",
+	Files:        []string{"*.py", "*.pyi", "*.ipynb"},
+	Interpreters: []string{"python"},
+	Configs: []configdetect.Candidate{
+		{Name: ".ruff.toml", OptIn: "format", Extends: "extend"},
+		{Name: "ruff.toml", OptIn: "format", Extends: "extend"},
+		{Name: "pyproject.toml", Section: "tool.ruff", OptIn: "format", Extends: "extend"},
+	},
+	Init: &Init{Config: "ruff.toml", Content: "[format]\n"},
+	Format: &Command{
+		Args:  []string{"format", "--force-exclude", "--no-cache"},
+		Stdin: []string{"--stdin-filename", "{file}"},
+		Batch: []string{"--check"},
+		Codes: []int{1, 2},
+		Hooks: []string{"ruff-format"},
+		Drop:  ruffOwnFlags,
+		Tune:  tuneRuff,
+	},
+	Lint: &Command{
+		Args:  []string{"check", "--force-exclude", "--no-cache", "--no-fix", "--no-fix-only", "--output-format=json"},
+		Stdin: []string{"--stdin-filename", "{file}"},
+		Batch: []string{},
+		Codes: []int{1},
+		Hooks: []string{"ruff", "ruff-check"},
+		Drop:  ruffOwnFlags,
+		Tune:  tuneRuff,
+		Parse: func(out Output) ([]finding, error) {
+			return fromJSON(out.Stdout, func(report []struct {
+				Filename, Code, Message string
+				Cell                    int
+				Location                struct{ Row, Column int }
+			}) (found []finding) {
+				for _, r := range report {
+					rule := cmp.Or(r.Code, "invalid-syntax")
+					found = append(found, finding{Path: r.Filename, Cell: r.Cell, Line: r.Location.Row, Column: r.Location.Column,
+						Message: r.Message, Rule: rule, Fatal: rule == "invalid-syntax"})
+				}
+				return found
+			})
+		},
+	},
+}
+
+var ruffOwnFlags = []string{"--force-exclude", "--no-cache", "-n", "-e", "-s", "-o=", "--statistics"}
+
+func tuneRuff(s *Setup) {
+	s.lineEndsAt("format.line-ending")
+	if s.Config == nil && len(s.Flags) == 0 {
+		s.Flags = []string{"--isolated"}
+	}
+}

@@ -1,0 +1,41 @@
+package host
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// object is decoded one level at a time, because hosts give one key several
+// types. A key that is absent, or of another type, reads as empty.
+type object map[string]json.RawMessage
+
+func field[T any](o object, key string) (value T) {
+	if raw, ok := o[key]; ok {
+		_ = json.Unmarshal(raw, &value)
+	}
+	return value
+}
+
+func (o object) text(key string) string  { return field[string](o, key) }
+func (o object) child(key string) object { return field[object](o, key) }
+
+// texts returns the keys' values that are set.
+func (o object) texts(keys ...string) (values []string) {
+	for _, key := range keys {
+		if value := o.text(key); value != "" {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+type fields = map[string]any
+
+// answer is a reply whose stdout is one JSON object.
+func answer(body fields) Reply {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(body)
+	return Reply{Stdout: out.String()}
+}

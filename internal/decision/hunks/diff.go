@@ -1,0 +1,131 @@
+// Package hunks compares texts line by line, and picks the part of a
+// formatter's work that belongs to an edit.
+package hunks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
+
+	"github.com/handrail/handrail/internal/decision/text"
+)
+
+// Span is the lines from Start up to, but not including, End, counted from 0.
+// An empty span is the gap before line Start.
+type Span struct{ Start, End int }
+
+// Has reports whether line is in s.
+func (s Span) Has(line int) bool { return s.Start <= line && line < s.End }
+
+func (s Span) empty() bool { return s.Start == s.End }
+
+// Hunk replaces the lines Old of one text by the lines New of another.
+type Hunk struct{ Old, New Span }
+
+// Diff returns the hunks that turn before into after, in order.
+func Diff(before, after []string) []Hunk {
+	// The library compares runes, so each distinct line becomes one.
+	symbols := map[string]rune{}
+	encode := func(lines []string) []rune {
+		runes := make([]rune, len(lines))
+		for i, line := range lines {
+			if _, known := symbols[line]; !known {
+				symbols[line] = rune(0xE000 + len(symbols))
+			}
+			runes[i] = symbols[line]
+		}
+		return runes
+	}
+	a, b := encode(before), encode(after)
+	if 0xE000+len(symbols) > utf8.MaxRune {
+		return []Hunk{{Span{0, len(a)}, Span{0, len(b)}}}
+	}
+	var found []Hunk
+	i, j := 0, 0
+	for _, step := range diffmatchpatch.New().DiffMainRunes(a, b, false) {
+		n := utf8.RuneCountInString(step.Text)
+		hunk := Hunk{Span{i, i}, Span{j, j}}
+		if step.Type != diffmatchpatch.DiffInsert {
+			i += n
+		}
+		if step.Type != diffmatchpatch.DiffDelete {
+			j += n
+		}
+		if step.Type == diffmatchpatch.DiffEqual || n == 0 {
+			continue
+		}
+		if last := len(found) - 1; last >= 0 && found[last].Old.End == hunk.Old.Start {
+			hunk, found = found[last], found[:last]
+		}
+		hunk.Old.End, hunk.New.End = i, j
+		found = append(found, hunk)
+	}
+	return found
+}
+
+// Bare splits content into lines as an author sees them: a checkout may
+// change line ends and a byte-order mark without anyone having edited.
+func Bare(content string) []string {
+	return text.Lines(text.LF(strings.TrimPrefix(content, text.BOM)))
+}
+
+// Apply returns before with the given hunks of Diff(before, after) made.
+func Apply(before, after []string, hunks []Hunk) string {
+	var lines []string
+	next := 0
+	for _, hunk := range hunks {
+		lines = append(lines, before[next:hunk.Old.Start]...)
+		lines = append(lines, after[hunk.New.Start:hunk.New.End]...)
+		next = hunk.Old.End
+	}
+	return strings.Join(append(lines, before[next:]...), "")
+}
+
+// Describe renders the change from before to after as a diff without context.
+func Describe(before, after string) []string {
+	a, b := Bare(before), Bare(after)
+	var out []string
+	for _, h := range Diff(a, b) {
+		out = append(out, fmt.Sprintf("@@ -%d,%d +%d,%d @@", h.Old.Start+1, h.Old.End-h.Old.Start, h.New.Start+1, h.New.End-h.New.Start))
+		for _, line := range a[h.Old.Start:h.Old.End] {
+			out = append(out, "-"+strings.TrimSuffix(line, "\n"))
+		}
+		for _, line := range b[h.New.Start:h.New.End] {
+			out = append(out, "+"+strings.TrimSuffix(line, "\n"))
+		}
+	}
+	return out
+}
+
+// MostSimilar returns the index of the candidate that shares most of its lines
+// with content, or -1 if none shares half. That is git's bar for a rename.
+func MostSimilar(content string, candidates []string) int {
+	if at := slices.Index(candidates, content); at >= 0 {
+		return at
+	}
+	counts := map[string]int{}
+	for _, line := range Bare(content) {
+		counts[line]++
+	}
+	best, bestShare, size := -1, 0.499, len(text.LF(content))
+	for i, candidate := range candidates {
+		longer := float64(max(size, len(text.LF(candidate))))
+		if float64(min(size, len(candidate)))/longer <= bestShare {
+			continue
+		}
+		used, shared := map[string]int{}, 0
+		for _, line := range Bare(candidate) {
+			if used[line] < counts[line] {
+				used[line]++
+				shared += len(line)
+			}
+		}
+		if share := float64(shared) / longer; share > bestShare {
+			best, bestShare = i, share
+		}
+	}
+	return best
+}

@@ -1,0 +1,82 @@
+// Package optin works out what --init adds to which config.
+package optin
+
+import (
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/handrail/handrail/internal/decision/catalogue"
+	"github.com/handrail/handrail/internal/decision/choice"
+	"github.com/handrail/handrail/internal/decision/settings"
+	"github.com/handrail/handrail/internal/decision/text"
+)
+
+// Formatter picks the job to opt in to for the file at rel: the formatter that
+// convention gives it, else one with a config, else the language's default.
+// It is nil if there is none, or the repository has decided already.
+func Formatter(plan choice.Plan, rel string) *choice.Job {
+	for _, job := range plan.Jobs {
+		if job.Formats() && job.Licence >= choice.OptIn {
+			return nil
+		} else if job.Formats() {
+			return job
+		}
+	}
+	var best *choice.Job
+	for _, pass := range plan.Passed {
+		init := pass.Tool.Init
+		switch {
+		case !pass.Formats():
+		case pass.Licence != choice.None:
+			return nil
+		case init == nil || pass.Off || init.Files != nil && !catalogue.Matches(init.Files, rel):
+		case best == nil || best.Config == nil && pass.Config != nil:
+			best = pass.Job
+		}
+	}
+	return best
+}
+
+// Edit is text to add at the end of a file, which may not exist yet.
+type Edit struct{ Path, Addition string }
+
+// Edits lists the ways to opt in to the job's tool, best first.
+func Edits(job *choice.Job, top string) (edits []Edit) {
+	if config := job.Config; config != nil && job.Tool.Init != nil {
+		edits = append(edits, table(config.Path, config.Candidate.Section, config.Candidate.OptIn))
+	} else if init := job.Tool.Init; init != nil {
+		for _, shared := range job.Tool.Configs {
+			if path := filepath.Join(top, shared.Name); filepath.Ext(path) == ".toml" && job.Search.Read(path) != nil {
+				edits = append(edits, table(path, shared.Section, shared.OptIn))
+			}
+		}
+		if edits == nil {
+			edits = append(edits, Edit{filepath.Join(top, init.Config), init.Content})
+		}
+	}
+	return append(edits, Edit{filepath.Join(top, settings.FileName), "[tools." + job.Tool.Name + "]\nenabled = true\n"})
+}
+
+func table(path, section, key string) Edit {
+	return Edit{path, "[" + strings.Trim(section+"."+key, ".*") + "]\n"}
+}
+
+// Apply returns old with the addition after it. It does not fit if the result
+// would not parse, as when the table's parent is written inline.
+func (e Edit) Apply(old []byte) (next []byte, fits bool) {
+	if len(old) == 0 {
+		return []byte(e.Addition), true
+	}
+	addition := "\n" + e.Addition
+	if old[len(old)-1] != '\n' {
+		addition = "\n" + addition
+	}
+	if strings.Contains(string(old), "\r\n") {
+		addition = strings.ReplaceAll(addition, "\n", "\r\n")
+	}
+	next = []byte(string(old) + addition)
+	return next, utf8.Valid(next) && toml.Unmarshal(text.Decode(next), new(map[string]any)) == nil
+}

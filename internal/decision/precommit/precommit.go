@@ -1,0 +1,131 @@
+// Package precommit reads which tools a repository's .pre-commit-config.yaml
+// runs, on which files and with which flags.
+package precommit
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/internal/decision/pyregexp"
+)
+
+// FileName is the framework's config, at the top of a work tree.
+const FileName = ".pre-commit-config.yaml"
+
+// Hook is one entry that runs at commit.
+type Hook struct {
+	ID string
+	// Entry is a local hook's command, in words.
+	Entry []string
+	Args  []string
+
+	files, excludes             []string
+	types, anyTypes, otherTypes []string
+}
+
+// Load returns the hooks of the work tree at top.
+func Load(search *configdetect.Search, top string) ([]*Hook, error) {
+	config, err := search.Config(top, configdetect.Candidate{Name: FileName, Section: "."})
+	var hooks []*Hook
+	for _, repo := range tables(config.Value("repos")) {
+		for _, entry := range tables(repo["hooks"]) {
+			stages := texts(entry["stages"])
+			if stages == nil {
+				stages = config.Strings("default_stages")
+			}
+			if stages != nil && !slices.Contains(stages, "pre-commit") && !slices.Contains(stages, "commit") {
+				continue
+			}
+			hooks = append(hooks, &Hook{
+				ID:       strings.Join(texts(entry["id"]), ""),
+				Entry:    strings.Fields(strings.Join(texts(entry["entry"]), "")),
+				Args:     texts(entry["args"]),
+				files:    append(config.Strings("files"), texts(entry["files"])...),
+				excludes: append(config.Strings("exclude"), texts(entry["exclude"])...),
+				types:    texts(entry["types"]), anyTypes: texts(entry["types_or"]), otherTypes: texts(entry["exclude_types"]),
+			})
+		}
+	}
+	return hooks, err
+}
+
+// Covers reports whether the hook's filters let the file at rel through.
+func (h *Hook) Covers(rel, interpreter string) bool {
+	matches := func(pattern string) bool { return pyregexp.Search(pattern, rel) }
+	tags := tagsOf(rel, interpreter)
+	tagged := func(tag string) bool { return slices.Contains(tags, tag) }
+	return all(h.files, matches) && !slices.ContainsFunc(h.excludes, matches) &&
+		all(h.types, tagged) && !slices.ContainsFunc(h.otherTypes, tagged) &&
+		(h.anyTypes == nil || slices.ContainsFunc(h.anyTypes, tagged))
+}
+
+// tagsOf follows the framework's names for types, most of which are extensions.
+func tagsOf(rel, interpreter string) []string {
+	kind := strings.ToLower(strings.TrimPrefix(path.Ext(rel), ".")) + interpreter
+	tags := []string{"file", "text", kind}
+	for tag, kinds := range map[string]string{
+		"python": "py", "jupyter": "ipynb", "javascript": "js mjs cjs", "ts": "mts cts", "rust": "rs", "yaml": "yml",
+		"markdown": "md", "shell": "sh bash dash ksh bats", "c++": "cc cpp cxx h hh hpp hxx", "c": "h", "terraform": "tf tfvars",
+	} {
+		if slices.Contains(strings.Fields(kinds), kind) {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}
+
+// Flags returns the hook's arguments without those that would fix, write, or
+// change what the tool prints. drop adds to them; a trailing "=" marks a flag
+// that takes a value.
+func (h *Hook) Flags(drop []string) (kept []string) {
+	drop = append([]string{
+		"--write", "--in-place", "--check", "--diff", "--list-different", "--watch", "--add-noqa", "--show-fixes",
+		"--quiet", "-q", "--verbose", "-v", "--color", "--format=", "--output-format=", "--output-file=", "--fix-type=",
+		"--cache-location=", "--cache-dir=", "--cache-strategy=", "--cache",
+	}, drop...)
+	for i := 0; i < len(h.Args); i++ {
+		name, _, hasValue := strings.Cut(h.Args[i], "=")
+		name, _, hasSpacedValue := strings.Cut(name, " ")
+		family := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+		switch {
+		case slices.Contains(drop, name+"="):
+			if !hasValue && !hasSpacedValue {
+				i++
+			}
+		case slices.Contains(drop, name), name == "--":
+		case name != "--fixable" && slices.ContainsFunc([]string{"--fix", "--no-fix", "--apply", "--unsafe", "--exit-"}, family):
+		default:
+			kept = append(kept, h.Args[i])
+		}
+	}
+	return kept
+}
+
+func all(items []string, test func(string) bool) bool {
+	return !slices.ContainsFunc(items, func(item string) bool { return !test(item) })
+}
+
+func tables(value any) (found []map[string]any) {
+	list, _ := value.([]any)
+	for _, item := range list {
+		if table, ok := item.(map[string]any); ok {
+			found = append(found, table)
+		}
+	}
+	return found
+}
+
+// texts reads a scalar or a list of scalars.
+func texts(value any) (found []string) {
+	list, isList := value.([]any)
+	if !isList && value != nil && value != "" {
+		list = []any{value}
+	}
+	for _, item := range list {
+		found = append(found, fmt.Sprint(item))
+	}
+	return found
+}

@@ -1,0 +1,119 @@
+// Package files reads files within a limit and replaces them atomically.
+package files
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// Limit is the size of the largest source, config or handoff file.
+const Limit = 8 << 20
+
+// ErrTooLarge is wrapped by the error for input past its limit.
+var ErrTooLarge = errors.New("larger than the limit")
+
+// Read returns a regular file's content.
+func Read(path string) ([]byte, error) {
+	// Without O_NONBLOCK, opening a named pipe would wait for a writer.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	if info.Size() > Limit {
+		return nil, tooLarge(path, Limit)
+	}
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = content.ReadFrom(file)
+	return content.Bytes(), err
+}
+
+// ReadOptional is Read, with an absent file read as nil.
+func ReadOptional(path string) ([]byte, error) {
+	content, err := Read(path)
+	if Absent(err) {
+		return nil, nil
+	}
+	return content, err
+}
+
+// ReadAll reads a stream of at most limit bytes; name is for the error.
+func ReadAll(stream io.Reader, name string, limit int64) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(stream, limit+1))
+	if int64(len(content)) > limit {
+		return nil, tooLarge(name, limit)
+	}
+	return content, err
+}
+
+func tooLarge(name string, limit int64) error {
+	return fmt.Errorf("%s is %w of %d MiB", name, ErrTooLarge, limit>>20)
+}
+
+// Absent reports whether err means that there is no such file.
+func Absent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// Exists reports whether anything is at path.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Real resolves the links in as much of an absolute path as exists.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if filepath.Dir(path) == path {
+		return path
+	}
+	return RealParent(path)
+}
+
+// RealParent is Real, but a link in the last place stays itself.
+func RealParent(path string) string {
+	return filepath.Join(Real(filepath.Dir(path)), filepath.Base(path))
+}
+
+// From makes path absolute, reading a relative one from dir.
+func From(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// Below returns path relative to dir with forward slashes, if it lies in dir.
+// Both must be clean and absolute.
+func Below(dir, path string) (string, bool) {
+	if path == dir {
+		return ".", true
+	}
+	rel, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator))
+	return filepath.ToSlash(rel), ok
+}
+
+// WorkDir is the process's directory with its links resolved.
+func WorkDir() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", fmt.Errorf("cannot find the current directory: %w", err)
+	}
+	return Real(dir), nil
+}

@@ -1,0 +1,96 @@
+package git
+
+import (
+	"slices"
+	"strings"
+)
+
+// Change is one path that differs between two trees.
+type Change struct {
+	// Status is git's letter: A, M, D, R, T or U.
+	Status byte
+	Path   string
+	// OldPath differs from Path after a rename.
+	OldPath       string
+	Mode, OldMode string
+	Blob, OldBlob string
+}
+
+// Changed lists the tracked paths whose work-tree file may differ from rev's.
+func (r *Repo) Changed(rev string) ([]Change, error) {
+	return r.diffIndex(rev, "--no-renames", "--ignore-submodules=dirty")
+}
+
+func (r *Repo) diffIndex(rev string, flags ...string) ([]Change, error) {
+	out, err := r.against(rev, func(tree string) (string, error) {
+		return r.run(slices.Concat([]string{"diff-index", "--raw", "-z"}, flags, []string{tree, "--"})...)
+	})
+	return parseChanges(fields(out)), err
+}
+
+func parseChanges(words []string) (changes []Change) {
+	for len(words) >= 2 {
+		info := strings.Fields(strings.TrimPrefix(words[0], ":"))
+		change := Change{OldMode: info[0], Mode: info[1], OldBlob: info[2], Blob: info[3], Status: info[4][0], OldPath: words[1]}
+		if change.Status == 'R' {
+			words = words[1:]
+		}
+		change.Path, words = words[1], words[2:]
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+// Tracked lists the files in the index.
+func (r *Repo) Tracked() ([]string, error) { return r.listFiles("--cached") }
+
+// Untracked lists the other files that are not ignored.
+func (r *Repo) Untracked() ([]string, error) { return r.listFiles("--others", "--exclude-standard") }
+
+// FilesIn lists the files below dir, tracked or not, that are not ignored.
+func (r *Repo) FilesIn(dir string) ([]string, error) {
+	return r.listFiles("--cached", "--others", "--exclude-standard", "--", literal(dir)[0])
+}
+
+// Unmerged lists the paths with an unresolved conflict.
+func (r *Repo) Unmerged() ([]string, error) {
+	entries, err := r.listFiles("--unmerged")
+	for i, entry := range entries {
+		_, entries[i], _ = strings.Cut(entry, "\t")
+	}
+	return entries, err
+}
+
+func (r *Repo) listFiles(args ...string) ([]string, error) {
+	out, err := r.run(append([]string{"ls-files", "-z"}, args...)...)
+	return slices.Compact(fields(out)), err
+}
+
+// Ignored picks the paths that git ignores. A tracked file never is.
+func (r *Repo) Ignored(paths ...string) (map[string]bool, error) {
+	ignored := map[string]bool{}
+	if len(paths) == 0 {
+		return ignored, nil
+	}
+	// "./" keeps a leading colon from being read as pathspec magic.
+	out, err := r.feed("./"+strings.Join(paths, "\x00./")+"\x00", "check-ignore", "-z", "--stdin")
+	if err != nil && !exitedWith(err, 1) {
+		return nil, err
+	}
+	for _, path := range fields(out) {
+		ignored[strings.TrimPrefix(path, "./")] = true
+	}
+	return ignored, nil
+}
+
+// Marked maps each path that has one of the attributes set to that attribute.
+func (r *Repo) Marked(paths []string, attributes ...string) (map[string]string, error) {
+	out, err := r.feed(strings.Join(paths, "\x00")+"\x00", append([]string{"check-attr", "-z", "--stdin"}, attributes...)...)
+	marked := map[string]string{}
+	for answer := range slices.Chunk(fields(out), 3) {
+		if len(answer) == 3 && (answer[2] == "set" || answer[2] == "true") {
+			marked[answer[0]] = answer[1]
+		}
+	}
+	return marked, err
+}

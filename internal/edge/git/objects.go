@@ -1,0 +1,100 @@
+package git
+
+import (
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/internal/edge/proc"
+)
+
+// Commit resolves a revision. It is "" if rev names no commit.
+func (r *Repo) Commit(rev string) (string, error) {
+	return r.optional("rev-parse", "--quiet", "--verify", "--end-of-options", rev+"^{commit}")
+}
+
+// MergeBase returns where HEAD and rev forked.
+func (r *Repo) MergeBase(rev string) (string, error) {
+	commit, err := r.Commit(rev)
+	if err != nil {
+		return "", err
+	} else if commit == "" {
+		return "", fmt.Errorf("%q is not a commit", rev)
+	}
+	base, err := r.optional("merge-base", commit, "HEAD")
+	if err == nil && base == "" {
+		err = fmt.Errorf("%q shares no history with HEAD (is the clone shallow?)", rev)
+	}
+	return base, err
+}
+
+// Parents lists the parents of the next commit: HEAD, and what is being merged.
+func (r *Repo) Parents() []string {
+	// MERGE_HEAD is a file under every ref backend.
+	merging, _ := files.Read(filepath.Join(r.Dir, "MERGE_HEAD"))
+	return append([]string{"HEAD"}, strings.Fields(string(merging))...)
+}
+
+// against runs a command that compares with rev. Before the first commit it
+// compares with the empty tree.
+func (r *Repo) against(rev string, command func(tree string) (string, error)) (string, error) {
+	out, err := command(rev)
+	if err == nil || rev != "HEAD" {
+		return out, err
+	}
+	if head, headErr := r.Commit(rev); headErr != nil || head != "" {
+		return "", err
+	}
+	empty, err := r.line("hash-object", "-t", "tree", "--stdin")
+	if err != nil {
+		return "", err
+	}
+	return command(empty)
+}
+
+// Blobs maps those of paths that are regular files in rev to their blob ids.
+func (r *Repo) Blobs(rev string, paths []string) (map[string]string, error) {
+	blobs := map[string]string{}
+	for _, specs := range proc.Batches(literal(paths...)) {
+		out, err := r.against(rev, func(tree string) (string, error) {
+			return r.run(append([]string{"ls-tree", "-z", tree, "--"}, specs...)...)
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range fields(out) {
+			info, path, _ := strings.Cut(entry, "\t")
+			if words := strings.Fields(info); IsFile(words[0]) {
+				blobs[path] = words[2]
+			}
+		}
+	}
+	return blobs, nil
+}
+
+// IsFile tells a regular file's mode from a link's, a submodule's or none.
+func IsFile(mode string) bool { return strings.HasPrefix(mode, "100") }
+
+// Content returns a blob as it would be checked out at path.
+func (r *Repo) Content(blob, path string) (string, error) {
+	return r.run("cat-file", "--filters", "--path="+path, blob)
+}
+
+// RawContents returns blobs as they are stored. A missing one is "".
+func (r *Repo) RawContents(blobs []string) ([]string, error) {
+	out, err := r.feed(strings.Join(blobs, "\n")+"\n", "cat-file", "--batch=%(objectsize)")
+	if err != nil {
+		return nil, err
+	}
+	contents := make([]string, len(blobs))
+	for i := range contents {
+		var header string
+		header, out, _ = strings.Cut(out, "\n")
+		if size, err := strconv.Atoi(header); err == nil && size < len(out) {
+			contents[i], out = out[:size], out[size+1:]
+		}
+	}
+	return contents, nil
+}

@@ -1,0 +1,16 @@
+package proc
+
+import (
+	"os"
+	"os/exec"
+	"strconv"
+)
+
+func isolate(*exec.Cmd) {}
+
+func end(process *os.Process, _ bool) error {
+	if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(process.Pid)).Run() == nil {
+		return nil
+	}
+	return process.Kill()
+}

@@ -1,0 +1,145 @@
+package formatlint
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/handrail/handrail/internal/decision/choice"
+	"github.com/handrail/handrail/internal/decision/findings"
+	"github.com/handrail/handrail/internal/decision/hunks"
+	"github.com/handrail/handrail/internal/decision/text"
+	"github.com/handrail/handrail/internal/edge/files"
+)
+
+// settleFormat makes as much of the formatter's change as its licence allows.
+// It reports whether the review's content is still the file's.
+func (r *run) settleFormat(v *review, l *look) bool {
+	if !l.speaks() {
+		return true
+	}
+	if reason := v.protected(); reason != "" {
+		r.leave(v.file, reason)
+		return true
+	}
+	result, err := "", l.err
+	if err == nil {
+		result, err = r.licensed(v, l)
+	}
+	switch {
+	case err != nil:
+		if !r.saidElsewhere(v, l, err) {
+			r.fail(l.Job, v.path, err)
+		}
+		return true
+	case result == v.content:
+		return true
+	}
+	if !r.check {
+		if err := r.store(v, result); err != nil {
+			r.note(fault, v.path, "not formatted or linted: %v", err)
+			return false
+		}
+	}
+	r.report.addFormatted(formatted{Path: v.path, Tool: l.Tool.Name, diff: r.diffFor(v.content, result)})
+	if !r.check {
+		v.content = result
+	}
+	return true
+}
+
+func (r *run) store(v *review, result string) error {
+	return files.Replace(v.path, []byte(v.content), []byte(result), v.tree.scratch())
+}
+
+// scratch is the directory for temporary files, where a kill leaves nothing to git add.
+func (t *tree) scratch() string {
+	dir := t.state().Sub("tmp")
+	dir.Prune()
+	return dir.Path
+}
+
+// protected says why the file must keep its bytes, whatever the licence.
+func (v *review) protected() string {
+	switch {
+	case v.ignored:
+		return "git ignores it"
+	case v.mark != "":
+		return ".gitattributes marks it " + v.mark
+	case v.unmerged || text.Conflicted(v.content):
+		return "it has an unresolved conflict"
+	case text.Generated(v.rel, v.content):
+		return "it is generated"
+	case v.tree.settings.IsHandoff(v.rel):
+		return "it is a handoff file"
+	}
+	return ""
+}
+
+// licensed returns the content with all, some or none of the formatter's change.
+func (r *run) licensed(v *review, l *look) (string, error) {
+	optedIn := l.Licence >= choice.OptIn
+	if optedIn && (v.whole || v.tree.settings.Format.Scope == "file") {
+		return *l.formatted, nil
+	}
+	format := func(content string) (string, error) { return r.format(l.Job, v.file, content) }
+	clean := !v.unchanged()
+	for _, base := range v.bases {
+		if clean {
+			again, err := format(base)
+			if err != nil && !rejected(err) {
+				return "", err
+			}
+			clean = err == nil && again == base
+		}
+	}
+	switch {
+	case clean:
+		return *l.formatted, nil
+	case !optedIn:
+		r.leave(v.file, "its committed copy is not clean for "+l.Tool.Name+"; "+howToOptIn)
+		return v.content, nil
+	}
+	return hunks.FormatEdited(v.content, *l.formatted, hunks.Edited(v.content, v.bases), func(candidate string) (string, error) {
+		again, err := format(candidate)
+		if rejected(err) {
+			return "", nil // only a failed proof
+		}
+		return again, err
+	})
+}
+
+// rejected tells a tool that will not take a text from one that broke down.
+func rejected(err error) bool {
+	refused, ok := errors.AsType[refusal](err)
+	return ok && refused.Code > 0 || errors.Is(err, errNotUTF8)
+}
+
+// saidElsewhere reports whether a formatter's failure is no news: a linter has
+// the same syntax error, or a working formatter could not read the file before either.
+func (r *run) saidElsewhere(v *review, l *look, err error) bool {
+	if !rejected(err) {
+		return false
+	}
+	for _, other := range v.looks {
+		if slices.ContainsFunc(other.found, func(f findings.Finding) bool { return f.Fatal }) {
+			return true
+		}
+	}
+	if v.named || len(v.bases) == 0 || v.whole && l.Licence >= choice.OptIn {
+		return false
+	}
+	_, before := r.format(l.Job, v.file, v.bases[0])
+	if !rejected(before) {
+		return false
+	}
+	_, onNothing := r.format(l.Job, v.file, "")
+	return onNothing == nil
+}
+
+// diffFor is the change as an agent needs it, whose next edit quotes the file.
+func (r *run) diffFor(before, after string) []string {
+	if r.event == nil {
+		return nil
+	}
+	return hunks.Describe(before, after)
+}

@@ -1,0 +1,166 @@
+package formatlint
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/handrail/handrail/internal/decision/choice"
+	"github.com/handrail/handrail/internal/decision/findings"
+	"github.com/handrail/handrail/internal/decision/text"
+	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/internal/edge/parallel"
+)
+
+// filesAtOnce bounds how many files' contents are in memory.
+const filesAtOnce = 1000
+
+// review is a file while it is being judged.
+type review struct {
+	*file
+	content string
+	looks   []*look
+	history
+}
+
+// look is what one tool makes of a file.
+type look struct {
+	*choice.Job
+	taken bool
+	err   error
+	// formatted is set by a formatter that would change the file.
+	formatted *string
+	found     []findings.Finding
+}
+
+func (l *look) speaks() bool { return l.err != nil || l.formatted != nil || len(l.found) > 0 }
+
+func (r *run) judge() {
+	total := r.fileCount()
+	if r.event == nil {
+		defer r.Progress(func() string { return fmt.Sprintf("%d of %s", r.done.Load(), text.Count(total, "file")) })()
+	}
+	for _, t := range r.trees {
+		for chunk := range slices.Chunk(t.files, filesAtOnce) {
+			r.judgeFiles(t, chunk)
+		}
+		r.lintOnDisk(t)
+	}
+}
+
+func (r *run) fileCount() (n int) {
+	for _, t := range r.trees {
+		n += len(t.files)
+	}
+	return n
+}
+
+func (r *run) judgeFiles(t *tree, chunk []*file) {
+	reviews := make([]*review, len(chunk))
+	for i, f := range chunk {
+		reviews[i] = &review{file: f}
+		for _, job := range f.jobs {
+			if !job.Command.OnDisk {
+				reviews[i].looks = append(reviews[i].looks, &look{Job: job})
+			}
+		}
+	}
+	r.survey(reviews)
+	keepOpen := func(open func(*look) bool) {
+		before := len(reviews)
+		reviews = slices.DeleteFunc(reviews, func(v *review) bool { return !slices.ContainsFunc(v.looks, open) })
+		r.done.Add(int64(before - len(reviews)))
+	}
+	keepOpen(func(l *look) bool { return !l.taken || l.speaks() })
+	parallel.Each(reviews, r.firstLook)
+	keepOpen((*look).speaks)
+	r.settleAll(t, reviews, func(v *review) {
+		r.settle(v)
+		r.done.Add(1)
+	})
+}
+
+// firstLook runs the formatter and the linters side by side.
+func (r *run) firstLook(v *review) {
+	if !r.load(v) {
+		v.looks = nil
+		return
+	}
+	parallel.Each(v.looks, func(l *look) {
+		if !l.taken {
+			r.take(l, v)
+		}
+	})
+}
+
+func (r *run) take(l *look, v *review) {
+	l.taken = true
+	if !l.Formats() {
+		l.found, l.err = r.lint(l.Job, v.file, v.content)
+		return
+	}
+	formatted, err := r.format(l.Job, v.file, v.content)
+	if l.err = err; err == nil && formatted != v.content {
+		l.formatted = &formatted
+	}
+}
+
+// load reads the content, and reports whether it is text that tools may see.
+func (r *run) load(v *review) bool {
+	content, err := files.Read(v.path)
+	v.content = string(content)
+	switch {
+	case files.Absent(err):
+	case errors.Is(err, files.ErrTooLarge):
+		r.note(gap, "", "skipped: %v", err)
+	case err != nil:
+		r.note(badInput, "", "%v", err)
+	case text.Binary(v.content):
+		r.leave(v.file, "it is binary, or UTF-16")
+	default:
+		return true
+	}
+	return false
+}
+
+// settleAll asks git about the files, and settles those that are ours to judge.
+func (r *run) settleAll(t *tree, reviews []*review, settle func(*review)) {
+	if len(reviews) == 0 {
+		return
+	}
+	mayFormat := slices.ContainsFunc(reviews, func(v *review) bool {
+		return slices.ContainsFunc(v.looks, func(l *look) bool { return l.Formats() && l.speaks() })
+	})
+	if err := t.consult(reviews, mayFormat); err != nil {
+		r.note(badInput, "", "%v", err)
+		return
+	}
+	parallel.Each(reviews, func(v *review) {
+		if err := v.loadBases(); err != nil {
+			r.note(badInput, v.path, "%v", err)
+			return
+		}
+		unchanged := v.unchanged()
+		v.whole = v.scope == whole || v.scope == changeElseWhole && unchanged
+		if (v.whole || !unchanged) && (v.named || !v.ignored) {
+			settle(v)
+		}
+	})
+}
+
+// settle formats first, so that findings describe the bytes left behind.
+func (r *run) settle(v *review) {
+	before := v.content
+	if at := slices.IndexFunc(v.looks, (*look).Formats); at >= 0 && !r.settleFormat(v, v.looks[at]) {
+		return
+	}
+	parallel.Each(v.looks, func(l *look) {
+		if l.Formats() {
+			return
+		}
+		if v.content != before && l.err == nil {
+			r.take(l, v)
+		}
+		r.settleLint(v, l)
+	})
+}

@@ -1,0 +1,28 @@
+package project
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/handrail/handrail/internal/decision/host"
+	"github.com/handrail/handrail/internal/edge/cli"
+)
+
+// Event returns the host's event on stdin, or nil if there is none.
+func Event() (*host.Event, error) {
+	data, err := cli.ReadEvent()
+	if data == nil || err != nil {
+		return nil, err
+	}
+	// The agent may have deleted our directory; the event names its own.
+	cwd, _ := os.Getwd()
+	event, err := host.Parse(data, cwd)
+	return &event, err
+}
+
+// Send gives a reply to the host.
+func Send(reply host.Reply) error {
+	fmt.Fprint(os.Stdout, reply.Stdout)
+	fmt.Fprint(os.Stderr, reply.Stderr)
+	return cli.Exit(reply.Code)
+}

@@ -1,0 +1,106 @@
+package testscripts
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/handrail/handrail/internal/testbed"
+)
+
+type testKey struct{}
+
+// programs are the scripts' commands that run as processes of their own.
+var programs = map[string]func(){
+	// exits CODE COMMAND...: runs the command, which must exit with exactly CODE.
+	"exits": func() { expect(os.Args[1], "", os.Args[2:]...) },
+	// edited CODE FILE [FLAG...]: runs format-and-lint on an agent's edit of FILE.
+	"edited": func() {
+		expect(os.Args[1], eventFor("Edit", os.Args[2]), append([]string{"format-and-lint"}, os.Args[3:]...)...)
+	},
+	// event CODE PAYLOAD COMMAND...: gives the command a recorded event.
+	"event": func() {
+		cwd, _ := os.Getwd()
+		expect(os.Args[1], testbed.Payload(os.Args[2], cwd), os.Args[3:]...)
+	},
+}
+
+// eventFor is an event of $SESSION, by default the session of the recorded events.
+func eventFor(tool, file string) string {
+	cwd, _ := os.Getwd()
+	path, _ := filepath.Abs(file)
+	return testbed.Event(tool, cmp.Or(os.Getenv("SESSION"), "8b279fc1-9255-4afa-a8ee-c405ee0f5419"), cmp.Or(os.Getenv("EVENT_CWD"), cwd), path)
+}
+
+func expect(code, stdin string, argv ...string) {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if stdin != "" {
+		cmd.Stdin = strings.NewReader(stdin)
+	}
+	if err := cmd.Run(); strconv.Itoa(cmd.ProcessState.ExitCode()) != code {
+		fmt.Fprintf(os.Stderr, "want exit code %s, got: %v\n", code, err)
+		os.Exit(1)
+	}
+}
+
+// In the arguments of these commands, \n, \r and the like are Go's escapes.
+var commands = map[string]func(*testscript.TestScript, bool, []string){
+	// needs PROGRAM...: the real tools without which the script is BLOCKED.
+	"needs": func(ts *testscript.TestScript, _ bool, args []string) {
+		testbed.Need(ts.Value(testKey{}).(testscript.T), args...)
+	},
+	// commit: commits the current directory past any hooks, making it a repository if need be.
+	"commit": func(ts *testscript.TestScript, _ bool, _ []string) {
+		if _, err := os.Stat(ts.MkAbs(".git")); err != nil {
+			ts.Check(ts.Exec("git", "init", "-q"))
+		}
+		ts.Check(ts.Exec("git", "-c", "core.hooksPath=/dev/null", "add", "-A"))
+		ts.Check(ts.Exec("git", "-c", "core.hooksPath=/dev/null", "commit", "-q", "--allow-empty", "-m", "Fixture"))
+	},
+	// write FILE TEXT: a script is made executable.
+	"write": func(ts *testscript.TestScript, _ bool, args []string) {
+		path, content := ts.MkAbs(args[0]), unescape(ts, args[1])
+		ts.Check(os.MkdirAll(filepath.Dir(path), 0o777))
+		ts.Check(os.WriteFile(path, []byte(content), 0o644))
+		if strings.HasPrefix(content, "#!") {
+			ts.Check(os.Chmod(path, 0o755))
+		}
+	},
+	// replace FILE OLD NEW
+	"replace": func(ts *testscript.TestScript, _ bool, args []string) {
+		content, old := ts.ReadFile(args[0]), unescape(ts, args[1])
+		if !strings.Contains(content, old) {
+			ts.Fatalf("%s lacks %q", args[0], old)
+		}
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(content, old, unescape(ts, args[2]), 1)), 0o644))
+	},
+	// is FILE TEXT: the file, stdout or stderr is exactly TEXT.
+	"is": func(ts *testscript.TestScript, _ bool, args []string) {
+		if got, want := ts.ReadFile(args[0]), unescape(ts, args[1]); got != want {
+			ts.Fatalf("%s is %q, want %q", args[0], got, want)
+		}
+	},
+	// silent: the last command printed nothing.
+	"silent": func(ts *testscript.TestScript, _ bool, _ []string) {
+		if printed := ts.ReadFile("stdout") + ts.ReadFile("stderr"); printed != "" {
+			ts.Fatalf("printed %q", printed)
+		}
+	},
+	// capture NAME: sets a variable to the last command's stdout.
+	"capture": func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+	},
+}
+
+func unescape(ts *testscript.TestScript, text string) string {
+	plain, err := strconv.Unquote(`"` + strings.ReplaceAll(text, `"`, `\"`) + `"`)
+	ts.Check(err)
+	return plain
+}

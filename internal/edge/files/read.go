@@ -35,7 +35,7 @@ func Read(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
 	if info.Size() > Limit {
-		return nil, tooLarge(path, Limit)
+		return nil, TooLarge(path, Limit)
 	}
 	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	_, err = content.ReadFrom(file)
@@ -55,12 +55,13 @@ func ReadOptional(path string) ([]byte, error) {
 func ReadAll(stream io.Reader, name string, limit int64) ([]byte, error) {
 	content, err := io.ReadAll(io.LimitReader(stream, limit+1))
 	if int64(len(content)) > limit {
-		return nil, tooLarge(name, limit)
+		return nil, TooLarge(name, limit)
 	}
 	return content, err
 }
 
-func tooLarge(name string, limit int64) error {
+// TooLarge is the error for input past its limit.
+func TooLarge(name string, limit int64) error {
 	return fmt.Errorf("%s is %w of %d MiB", name, ErrTooLarge, limit>>20)
 }
 

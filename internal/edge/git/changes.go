@@ -13,17 +13,18 @@ type Change struct {
 	// OldPath differs from Path after a rename.
 	OldPath       string
 	Mode, OldMode string
+	// Blob and OldBlob are "" where there is none.
 	Blob, OldBlob string
 }
 
 // Changed lists the tracked paths whose work-tree file may differ from rev's.
 func (r *Repo) Changed(rev string) ([]Change, error) {
-	return r.diffIndex(rev, "--no-renames", "--ignore-submodules=dirty")
+	return r.diffIndex(rev, nil, "--no-renames", "--ignore-submodules=dirty")
 }
 
-func (r *Repo) diffIndex(rev string, flags ...string) ([]Change, error) {
+func (r *Repo) diffIndex(rev string, specs []string, flags ...string) ([]Change, error) {
 	out, err := r.against(rev, func(tree string) (string, error) {
-		return r.run(slices.Concat([]string{"diff-index", "--raw", "-z"}, flags, []string{tree, "--"})...)
+		return r.run(slices.Concat([]string{"diff-index", "--raw", "-z"}, flags, []string{tree, "--"}, specs)...)
 	})
 	return parseChanges(fields(out)), err
 }
@@ -31,7 +32,7 @@ func (r *Repo) diffIndex(rev string, flags ...string) ([]Change, error) {
 func parseChanges(words []string) (changes []Change) {
 	for len(words) >= 2 {
 		info := strings.Fields(strings.TrimPrefix(words[0], ":"))
-		change := Change{OldMode: info[0], Mode: info[1], OldBlob: info[2], Blob: info[3], Status: info[4][0], OldPath: words[1]}
+		change := Change{OldMode: info[0], Mode: info[1], OldBlob: nonZero(info[2]), Blob: nonZero(info[3]), Status: info[4][0], OldPath: words[1]}
 		if change.Status == 'R' {
 			words = words[1:]
 		}
@@ -39,6 +40,13 @@ func parseChanges(words []string) (changes []Change) {
 		changes = append(changes, change)
 	}
 	return changes
+}
+
+func nonZero(blob string) string {
+	if strings.Trim(blob, "0") == "" {
+		return ""
+	}
+	return blob
 }
 
 // Tracked lists the files in the index.
@@ -93,4 +101,29 @@ func (r *Repo) Marked(paths []string, attributes ...string) (map[string]string, 
 		}
 	}
 	return marked, err
+}
+
+// Status lists every uncommitted change within the pathspecs, with HEAD's blob
+// as OldBlob and the staged one as Blob.
+func (r *Repo) Status(specs ...string) (changes []Change, err error) {
+	out, err := r.run(append([]string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--"}, specs...)...)
+	listed := map[string]bool{}
+	for _, line := range fields(out) {
+		var change Change
+		switch line[0] {
+		case '1':
+			words := strings.SplitN(line, " ", 9)
+			change = Change{OldBlob: nonZero(words[6]), Blob: nonZero(words[7]), Path: words[8]}
+		case 'u':
+			words := strings.SplitN(line, " ", 11)
+			change = Change{OldBlob: nonZero(words[8]), Path: words[10]}
+		case '?':
+			change = Change{Path: line[2:]}
+		}
+		// After git rm --cached, a path comes twice.
+		if change.Path != "" && !listed[change.Path] {
+			changes, listed[change.Path] = append(changes, change), true
+		}
+	}
+	return changes, err
 }

@@ -2,11 +2,9 @@ package git
 
 import (
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 
-	"github.com/handrail/handrail/internal/edge/files"
 	"github.com/handrail/handrail/internal/edge/proc"
 )
 
@@ -33,8 +31,7 @@ func (r *Repo) MergeBase(rev string) (string, error) {
 // Parents lists the parents of the next commit: HEAD, and what is being merged.
 func (r *Repo) Parents() []string {
 	// MERGE_HEAD is a file under every ref backend.
-	merging, _ := files.Read(filepath.Join(r.Dir, "MERGE_HEAD"))
-	return append([]string{"HEAD"}, strings.Fields(string(merging))...)
+	return append([]string{"HEAD"}, strings.Fields(r.own("MERGE_HEAD"))...)
 }
 
 // against runs a command that compares with rev. Before the first commit it
@@ -54,7 +51,7 @@ func (r *Repo) against(rev string, command func(tree string) (string, error)) (s
 	return command(empty)
 }
 
-// Blobs maps those of paths that are regular files in rev to their blob ids.
+// Blobs maps those of paths that are in rev to their object ids, directories aside.
 func (r *Repo) Blobs(rev string, paths []string) (map[string]string, error) {
 	blobs := map[string]string{}
 	for _, specs := range proc.Batches(literal(paths...)) {
@@ -66,7 +63,7 @@ func (r *Repo) Blobs(rev string, paths []string) (map[string]string, error) {
 		}
 		for _, entry := range fields(out) {
 			info, path, _ := strings.Cut(entry, "\t")
-			if words := strings.Fields(info); IsFile(words[0]) {
+			if words := strings.Fields(info); words[1] != "tree" {
 				blobs[path] = words[2]
 			}
 		}

@@ -26,7 +26,8 @@ type Repo struct {
 	// Index is the index file to use, if not the work tree's own.
 	Index string
 
-	env []string
+	env    []string
+	prefix string
 }
 
 // ErrNoRepo means that a directory is in no work tree.
@@ -64,8 +65,21 @@ func Current() (*Repo, error) {
 
 // CommonDir is the git directory that all linked worktrees share.
 func (r *Repo) CommonDir() string {
-	link, _ := files.Read(filepath.Join(r.Dir, "commondir"))
-	return files.From(r.Dir, strings.TrimSpace(string(link)))
+	return files.From(r.Dir, r.own("commondir"))
+}
+
+// In is the same work tree, with pathspecs read from the directory prefix.
+func (r *Repo) In(prefix string) *Repo {
+	inside := *r
+	inside.prefix = prefix
+	return &inside
+}
+
+// WithIndex is the same work tree with another index file; "" is its own.
+func (r *Repo) WithIndex(index string) *Repo {
+	other := *r
+	other.Index = index
+	return &other
 }
 
 // Path makes a path absolute.
@@ -112,7 +126,7 @@ func (r *Repo) optional(args ...string) (string, error) {
 
 func (r *Repo) exec(ctx context.Context, command proc.Command) (string, error) {
 	verb := command.Args[0]
-	command.Path, command.Dir, command.Graceful = "git", r.Top, true
+	command.Path, command.Dir, command.Graceful = "git", r.Path(r.prefix), true
 	command.Env = slices.Concat(command.Env, r.env, []string{"GIT_OPTIONAL_LOCKS=0"})
 	if r.Index != "" {
 		command.Env = append(command.Env, "GIT_INDEX_FILE="+r.Index)

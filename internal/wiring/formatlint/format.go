@@ -34,21 +34,30 @@ func (r *run) settleFormat(v *review, l *look) bool {
 	case result == v.content:
 		return true
 	}
-	if !r.check {
-		if err := r.store(v, result); err != nil {
-			r.note(fault, v.path, "not formatted or linted: %v", err)
-			return false
-		}
-	}
-	r.report.addFormatted(formatted{Path: v.path, Tool: l.Tool.Name, diff: r.diffFor(v.content, result)})
-	if !r.check {
-		v.content = result
+	if err := r.store(v, l.Tool.Name, result); err != nil {
+		r.note(fault, v.path, "not formatted or linted: %v", err)
+		return false
 	}
 	return true
 }
 
-func (r *run) store(v *review, result string) error {
-	return files.Replace(v.path, []byte(v.content), []byte(result), v.tree.scratch())
+// store makes result the file's content. A staged file's waits as a blob, to be restaged with the others.
+func (r *run) store(v *review, tool, result string) (err error) {
+	done := formatted{Path: v.path, Tool: tool, diff: r.diffFor(v.content, result)}
+	switch {
+	case r.check:
+		r.report.addFormatted(done)
+		return nil
+	case v.staged != nil:
+		v.staged.tool = tool
+		v.staged.formatted, err = v.tree.repo.Store(result, v.rel)
+	default:
+		if err = files.Replace(v.path, []byte(v.content), []byte(result), v.tree.scratch()); err == nil {
+			r.report.addFormatted(done)
+		}
+	}
+	v.content = result
+	return err
 }
 
 // scratch is the directory for temporary files, where a kill leaves nothing to git add.

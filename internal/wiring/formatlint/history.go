@@ -59,6 +59,12 @@ func (t *tree) consult(reviews []*review, mayFormat bool) error {
 }
 
 func (t *tree) findBlobs(reviews []*review) error {
+	if reviews[0].staged != nil {
+		for _, v := range reviews {
+			v.blobs = v.staged.parents
+		}
+		return nil
+	}
 	for _, parent := range t.parents() {
 		blobs, err := t.repo.Blobs(parent, relsOf(reviews))
 		if err != nil {

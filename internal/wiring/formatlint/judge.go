@@ -43,6 +43,7 @@ func (r *run) judge() {
 	for _, t := range r.trees {
 		for chunk := range slices.Chunk(t.files, filesAtOnce) {
 			r.judgeFiles(t, chunk)
+			r.restage(t, chunk)
 		}
 		r.lintOnDisk(t)
 	}
@@ -65,7 +66,7 @@ func (r *run) judgeFiles(t *tree, chunk []*file) {
 			}
 		}
 	}
-	r.survey(reviews)
+	r.survey(t, reviews, chunk)
 	keepOpen := func(open func(*look) bool) {
 		before := len(reviews)
 		reviews = slices.DeleteFunc(reviews, func(v *review) bool { return !slices.ContainsFunc(v.looks, open) })
@@ -107,8 +108,8 @@ func (r *run) take(l *look, v *review) {
 
 // load reads the content, and reports whether it is text that tools may see.
 func (r *run) load(v *review) bool {
-	content, err := files.Read(v.path)
-	v.content = string(content)
+	var err error
+	v.content, err = v.read()
 	switch {
 	case files.Absent(err):
 	case errors.Is(err, files.ErrTooLarge):
@@ -121,6 +122,18 @@ func (r *run) load(v *review) bool {
 		return true
 	}
 	return false
+}
+
+func (f *file) read() (string, error) {
+	if f.staged == nil {
+		content, err := files.Read(f.path)
+		return string(content), err
+	}
+	content, err := f.tree.repo.Content(f.staged.Blob, f.rel)
+	if len(content) > files.Limit {
+		return "", files.TooLarge(f.rel, files.Limit)
+	}
+	return content, err
 }
 
 // settleAll asks git about the files, and settles those that are ours to judge.

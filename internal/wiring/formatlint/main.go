@@ -17,7 +17,9 @@ import (
 
 const help = `Runs the formatter and linter that the repository itself configured.
 
-usage: format-and-lint [flags]                 an agent's event on stdin, else --since HEAD
+usage: format-and-lint [flags]                 an agent's event on stdin, else --staged in a
+                                               git hook, else --since HEAD
+       format-and-lint [flags] --staged        what is about to be committed
        format-and-lint [flags] FILE...         these files or directories, whole
        format-and-lint [flags] --all-files     every tracked file, whole
        format-and-lint [flags] --since REV [FILE...]
@@ -40,8 +42,8 @@ const (
 )
 
 type options struct {
-	since                                        string
-	allFiles, check, strict, json, explain, init bool
+	since                                                string
+	staged, allFiles, check, strict, json, explain, init bool
 }
 
 // run is one invocation.
@@ -72,6 +74,7 @@ func Main(args []string) int {
 func (r *run) dispatch(args []string) error {
 	paths, err := r.Parse(args, func(flags *flag.FlagSet) {
 		flags.StringVar(&r.since, "since", "", "")
+		flags.BoolVar(&r.staged, "staged", false, "")
 		flags.BoolVar(&r.allFiles, "all-files", false, "")
 		flags.BoolVar(&r.check, "check", false, "")
 		flags.BoolVar(&r.strict, "strict", false, "")
@@ -83,15 +86,15 @@ func (r *run) dispatch(args []string) error {
 		return err
 	}
 	modes := 0
-	for _, chosen := range []bool{r.since != "", r.allFiles, r.explain, r.init} {
+	for _, chosen := range []bool{r.since != "", r.staged, r.allFiles, r.explain, r.init} {
 		if chosen {
 			modes++
 		}
 	}
 	switch {
 	case modes > 1:
-		return r.Usage("--since, --all-files, --explain and --init exclude each other")
-	case len(paths) > 0 && (r.allFiles || r.init):
+		return r.Usage("--staged, --since, --all-files, --explain and --init exclude each other")
+	case len(paths) > 0 && (r.staged || r.allFiles || r.init):
 		return r.Usage("only --since and --explain take files as well")
 	case len(paths) == 0 && r.explain:
 		return r.Usage("--explain needs a file")
@@ -100,7 +103,7 @@ func (r *run) dispatch(args []string) error {
 		if answered, err := r.answerStdin(); answered {
 			return err
 		}
-		r.since = "HEAD"
+		r.since, r.staged = "HEAD", os.Getenv("GIT_INDEX_FILE") != ""
 	}
 	if r.dir, err = files.WorkDir(); err != nil {
 		return err
@@ -112,6 +115,8 @@ func (r *run) dispatch(args []string) error {
 		return r.optIn()
 	case cli.Allowed("all"):
 		return nil
+	case r.staged:
+		return r.commit()
 	}
 	return r.commandLine(paths)
 }

@@ -44,6 +44,16 @@ func sweepsOf(all []*file) (sweeps []*sweep) {
 // lintOnDisk runs after all formatting, since these linters see the work tree.
 func (r *run) lintOnDisk(t *tree) {
 	parallel.Each(r.due(t, sweepsOf(t.files)), func(s *sweep) {
+		partly := t.partlyStaged(s.files)
+		s.files = slices.DeleteFunc(s.files, func(f *file) bool {
+			if partly[f.rel] {
+				r.note(gap, f.path, "not linted: it is partly staged, and %s sees only the work tree", s.job.Tool.Name)
+			}
+			return partly[f.rel]
+		})
+		if len(s.files) == 0 {
+			return
+		}
 		found, err := r.runSweep(t, s)
 		if err != nil {
 			r.fail(s.job, "", err)

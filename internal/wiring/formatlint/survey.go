@@ -22,7 +22,7 @@ type batch struct {
 
 // survey takes as many looks as it can in batches, which cost a tenth of a run
 // per file. Whatever a batch leaves in doubt is piped afterwards.
-func (r *run) survey(reviews []*review) {
+func (r *run) survey(t *tree, reviews []*review, chunk []*file) {
 	if len(reviews) < 2 {
 		return
 	}
@@ -32,13 +32,13 @@ func (r *run) survey(reviews []*review) {
 		for _, l := range v.looks {
 			rel, below := files.Below(l.Dir, v.path)
 			// Some tools read operands as globs, or escape the names they print.
-			if l.Command.Batch == nil || !below || filepath.Ext(rel) == "" || strings.ContainsAny(rel, "*?[]{}()!#:\"'\\\n\t") {
+			if l.Command.Batch == nil || v.info == nil || !v.info.Mode().IsRegular() || !below || filepath.Ext(rel) == "" || strings.ContainsAny(rel, "*?[]{}()!#:\"'\\\n\t") {
 				continue
 			}
 			if byJob[l.Job] == nil {
 				identity := l.Identity()
 				if byIdentity[identity] == nil {
-					byIdentity[identity] = &batch{tree: v.tree, job: l.Job, looks: map[string]*look{}}
+					byIdentity[identity] = &batch{tree: t, job: l.Job, looks: map[string]*look{}}
 					batches = append(batches, byIdentity[identity])
 				}
 				byJob[l.Job] = byIdentity[identity]
@@ -47,9 +47,10 @@ func (r *run) survey(reviews []*review) {
 			b.operands, b.looks["./"+rel] = append(b.operands, "./"+rel), l
 		}
 	}
-	parallel.Each(batches, r.runBatch)
+	var partly map[string]bool
+	parallel.Do(func() { parallel.Each(batches, r.runBatch) }, func() { partly = t.partlyStaged(chunk) })
 	for _, v := range reviews {
-		if !v.steady() {
+		if partly[v.rel] || !v.steady() {
 			for _, l := range v.looks {
 				*l = look{Job: l.Job}
 			}
@@ -60,7 +61,7 @@ func (r *run) survey(reviews []*review) {
 // steady reports whether the file on disk is still the one that the run began with.
 func (f *file) steady() bool {
 	now, err := os.Lstat(f.path)
-	return err == nil && os.SameFile(f.info, now) && now.Size() == f.info.Size() && now.ModTime().Equal(f.info.ModTime())
+	return err == nil && f.info != nil && os.SameFile(f.info, now) && now.Size() == f.info.Size() && now.ModTime().Equal(f.info.ModTime())
 }
 
 func (r *run) runBatch(b *batch) {

@@ -48,7 +48,9 @@ type file struct {
 	named bool
 	// info is the file on disk when the run began.
 	info fs.FileInfo
-	jobs []*choice.Job
+	// staged is set if the index's version is judged, not the one on disk.
+	staged *entry
+	jobs   []*choice.Job
 }
 
 func (r *run) treeAt(top string) *tree {
@@ -88,7 +90,11 @@ func (t *tree) state() state.Dir {
 
 // locate finds the tree of the file at path, whose directory has no links.
 func (r *run) locate(path string) *file {
-	f := &file{path: path, rel: filepath.ToSlash(path), tree: r.treeAt(r.search.Top(filepath.Dir(path)))}
+	return r.treeAt(r.search.Top(filepath.Dir(path))).file(path)
+}
+
+func (t *tree) file(path string) *file {
+	f := &file{path: path, rel: filepath.ToSlash(path), tree: t}
 	if f.tree.repo != nil {
 		f.rel, _ = files.Below(f.tree.top, path)
 	}
@@ -99,6 +105,9 @@ func (r *run) locate(path string) *file {
 // offLimits says why no tool may see the file.
 func (f *file) offLimits() string {
 	switch {
+	case f.tree.settings.Exclude.Match(f.rel):
+		return "it is excluded in " + settings.FileName
+	case f.staged != nil:
 	case f.info == nil:
 		return "it does not exist"
 	case f.info.Mode()&fs.ModeSymlink != 0:
@@ -107,8 +116,6 @@ func (f *file) offLimits() string {
 		return "it is not a regular file"
 	case strings.HasPrefix(f.rel, ".git/"):
 		return "it is inside the git directory"
-	case f.tree.settings.Exclude.Match(f.rel):
-		return "it is excluded in " + settings.FileName
 	}
 	return ""
 }
@@ -153,8 +160,8 @@ func (r *run) admit(f *file) {
 				" in node_modules/.bin, a virtual environment or PATH")
 		case job.Obstacle != "":
 			r.noteOnce(gap, "not "+pastTense(job)+": "+job.Tool.Name+": "+job.Obstacle)
-		case f.info.Size() > files.Limit:
-			r.note(gap, f.path, "skipped: it is %v of %d MiB", files.ErrTooLarge, files.Limit>>20)
+		case f.info != nil && f.info.Size() > files.Limit:
+			r.note(gap, f.path, "skipped: %v", files.TooLarge("it", files.Limit))
 		default:
 			f.jobs = append(f.jobs, job)
 		}

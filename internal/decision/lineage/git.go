@@ -1,0 +1,105 @@
+package lineage
+
+import (
+	"slices"
+	"strings"
+)
+
+// Git is a git command line, taken apart.
+type Git struct {
+	Pid int
+	// Dirs are the values of -C.
+	Dirs []string
+	Verb string
+	// Flags has short flags one by one, and each flag's value, if it takes one.
+	Flags    map[string]string
+	Operands []string
+}
+
+// Gits returns the git commands in a chain, nearest first.
+func Gits(chain []Process) (commands []Git) {
+	for _, p := range chain {
+		if command, ok := ParseGit(p.Argv); ok {
+			command.Pid = p.Pid
+			commands = append(commands, command)
+		}
+	}
+	return commands
+}
+
+// ParseGit reads argv if it runs git.
+func ParseGit(argv []string) (command Git, ok bool) {
+	if len(argv) == 0 {
+		return command, false
+	}
+	name, args := baseName(argv[0]), argv[1:]
+	if command.Verb, ok = strings.CutPrefix(name, "git-"); !ok && name != "git" {
+		return command, false
+	}
+	for !ok && len(args) > 0 {
+		switch arg := args[0]; {
+		case among(arg, "-C -c --git-dir --work-tree --namespace --config-env") && len(args) > 1:
+			if arg == "-C" {
+				command.Dirs = append(command.Dirs, args[1])
+			}
+			args = args[1:]
+		case !strings.HasPrefix(arg, "-"):
+			command.Verb, ok = arg, true
+		}
+		args = args[1:]
+	}
+	command.readArgs(args)
+	return command, ok
+}
+
+func (g *Git) readArgs(args []string) {
+	valued := "--pathspec-from-file --chmod"
+	if g.Verb == "commit" {
+		valued += " -m -F -C -c -t --message --file --reuse-message --reedit-message --template --author --date --fixup --squash --cleanup --trailer"
+	}
+	g.Flags = map[string]string{}
+	for i := 0; i < len(args); i++ {
+		value := func(name, attached string) string {
+			if attached == "" && among(name, valued) && i+1 < len(args) {
+				i++
+				return args[i]
+			}
+			return attached
+		}
+		switch arg := args[i]; {
+		case arg == "--":
+			g.Operands = append(g.Operands, args[i+1:]...)
+			return
+		case strings.HasPrefix(arg, "--"):
+			name, attached, _ := strings.Cut(arg, "=")
+			g.Flags[name] = value(name, attached)
+		case len(arg) > 1 && arg[0] == '-':
+			for j := 1; j < len(arg); j++ {
+				name := "-" + arg[j:j+1]
+				if g.Flags[name] = ""; among(name, valued) || name == "-S" || g.Verb == "commit" && name == "-u" {
+					g.Flags[name] = value(name, arg[j+1:])
+					break
+				}
+			}
+		default:
+			g.Operands = append(g.Operands, arg)
+		}
+	}
+}
+
+// Has reports whether one of the flags was given.
+func (g Git) Has(flags ...string) bool {
+	return slices.ContainsFunc(flags, func(flag string) bool { _, given := g.Flags[flag]; return given })
+}
+
+// Amends is true for --amend, however git lets it be shortened.
+func (g Git) Amends() bool { return g.Has("--amend", "--amen", "--ame", "--am") }
+
+// Stages is true for the verbs with which someone chooses to stage.
+func (g Git) Stages() bool { return among(g.Verb, "add stage rm mv") }
+
+// Reverts is true for the verbs that may put a file back as HEAD has it.
+func (g Git) Reverts() bool { return among(g.Verb, "checkout restore reset switch revert") }
+
+// Replays is true for the verbs that make commits of their own.
+func (g Git) Replays() bool { return among(g.Verb, "rebase cherry-pick revert merge pull am") }

@@ -1,0 +1,160 @@
+package git
+
+import (
+	"cmp"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/internal/edge/proc"
+)
+
+var stagedOnly = []string{"--cached", "--ita-invisible-in-index", "--ignore-submodules=none"}
+
+// Staged lists how the index differs from HEAD within the pathspecs. A rename is two changes.
+func (r *Repo) Staged(specs ...string) ([]Change, error) {
+	return r.diffIndex("HEAD", specs, append([]string{"--no-renames"}, stagedOnly...)...)
+}
+
+// StagedSince lists how the index differs from rev, following renames.
+func (r *Repo) StagedSince(rev string) ([]Change, error) {
+	return r.diffIndex(rev, nil, append([]string{"-M"}, stagedOnly...)...)
+}
+
+// StagedMatching lists the staged changes that add or remove a line matching pattern.
+func (r *Repo) StagedMatching(pattern string) ([]Change, error) {
+	return r.diffIndex("HEAD", nil, append([]string{"-M", "-G" + pattern}, stagedOnly...)...)
+}
+
+// ByPathspec reports whether the index is the one that git commit -- PATH makes up.
+func (r *Repo) ByPathspec() bool { return strings.HasPrefix(filepath.Base(r.Index), "next-index-") }
+
+// OwnIndex reports whether the index is the work tree's lasting one.
+func (r *Repo) OwnIndex() bool {
+	return r.Index == "" || files.Real(r.Index) == files.Real(filepath.Join(r.Dir, "index"))
+}
+
+// IsBlob reports whether content, with no filter applied, is the blob.
+func IsBlob(content []byte, blob string) bool {
+	digest := sha1.New()
+	if len(blob) == 2*sha256.Size {
+		digest = sha256.New()
+	}
+	digest.Write([]byte("blob " + strconv.Itoa(len(content)) + "\x00"))
+	digest.Write(content)
+	return hex.EncodeToString(digest.Sum(nil)) == blob
+}
+
+// Differing picks the paths whose work-tree file is not the blob given for
+// them, "" meaning no file. It asks git only where a filter may explain a difference.
+func (r *Repo) Differing(blobs map[string]string) (map[string]bool, error) {
+	differing := map[string]bool{}
+	var doubtful []string
+	for path, blob := range blobs {
+		if target, err := os.Readlink(r.Path(path)); err == nil {
+			differing[path] = !IsBlob([]byte(target), blob)
+		} else if content, err := files.Read(r.Path(path)); files.Absent(err) || blob == "" {
+			differing[path] = files.Absent(err) != (blob == "")
+		} else if err != nil && !errors.Is(err, files.ErrTooLarge) {
+			differing[path] = true
+		} else if !IsBlob(content, blob) {
+			doubtful = append(doubtful, path)
+		}
+	}
+	for _, paths := range proc.Batches(doubtful) {
+		out, err := r.run(append([]string{"hash-object", "--"}, paths...)...)
+		if err != nil {
+			return nil, err
+		}
+		for i, blob := range strings.Fields(out) {
+			differing[paths[i]] = blob != blobs[paths[i]]
+		}
+	}
+	return differing, nil
+}
+
+// Store writes content as the blob that git add would make of it at path.
+func (r *Repo) Store(content, path string) (string, error) {
+	out, err := r.feed(content, "hash-object", "-w", "--stdin", "--path="+path)
+	return strings.TrimSpace(out), err
+}
+
+// Restage swaps each change's OldBlob for its Blob in the index, and returns
+// the changes made: an entry that someone has staged anew is left.
+func (r *Repo) Restage(changes []Change) (made []Change, err error) {
+	for chunk := range slices.Chunk(changes, 100) {
+		var paths []string
+		for _, c := range chunk {
+			paths = append(paths, c.Path)
+		}
+		err := r.whenUnlocked(func() error {
+			entries, err := r.listFiles(append([]string{"--stage", "--"}, literal(paths...)...)...)
+			args := []string{"update-index"}
+			chunk = slices.DeleteFunc(slices.Clone(chunk), func(c Change) bool {
+				return !slices.Contains(entries, fmt.Sprintf("%s %s 0\t%s", c.Mode, c.OldBlob, c.Path))
+			})
+			for _, c := range chunk {
+				// As arguments, not on stdin: git then finishes even if we are killed.
+				args = append(args, "--cacheinfo", c.Mode+","+c.Blob+","+c.Path)
+			}
+			if err == nil && len(chunk) > 0 {
+				_, err = r.run(args...)
+			}
+			return err
+		})
+		if err != nil {
+			return made, err
+		}
+		made = append(made, chunk...)
+	}
+	if r.ByPathspec() && len(made) > 0 {
+		// git holds the real index's next version under its lock, and it must agree.
+		_, err = r.WithIndex(filepath.Join(r.Dir, "index.lock")).Restage(made)
+	}
+	return made, err
+}
+
+// whenUnlocked retries for a few seconds while another git holds the index.
+func (r *Repo) whenUnlocked(attempt func() error) error {
+	lock := filepath.Base(cmp.Or(r.Index, "index")) + ".lock"
+	for deadline := time.Now().Add(3 * time.Second); ; time.Sleep(20 * time.Millisecond) {
+		err := attempt()
+		// The lock's name is in git's message in every language.
+		if failed, ok := errors.AsType[*failure](err); !ok || !strings.Contains(failed.Stderr, lock) || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
+
+// Merge returns ours with the change from base to theirs, if that merges cleanly.
+func (r *Repo) Merge(ours, base, theirs, tempDir string) (merged string, clean bool, err error) {
+	if err := os.MkdirAll(tempDir, 0o777); err != nil {
+		return "", false, err
+	}
+	dir, err := os.MkdirTemp(tempDir, "merge")
+	if err != nil {
+		return "", false, err
+	}
+	defer os.RemoveAll(dir)
+	args := []string{"merge-file", "--stdout", "--quiet"}
+	for i, content := range []string{ours, base, theirs} {
+		args = append(args, filepath.Join(dir, strconv.Itoa(i)))
+		if err := os.WriteFile(args[len(args)-1], []byte(content), 0o600); err != nil {
+			return "", false, err
+		}
+	}
+	merged, err = r.run(args...)
+	if _, conflicted := errors.AsType[*failure](err); conflicted {
+		return "", false, nil
+	}
+	return merged, err == nil, err
+}

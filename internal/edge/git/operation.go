@@ -1,0 +1,116 @@
+package git
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/handrail/handrail/internal/edge/files"
+)
+
+// Operation is what git is in the middle of.
+type Operation struct {
+	// Verb is "am", "rebase", "merge", "cherry-pick", "revert", "bisect" or "".
+	Verb string
+	// Applying is set under the backend of git am, Sequencing between the commits of a range.
+	Applying, Sequencing bool
+	// Paused is set where a rebase stopped because its script said so.
+	Paused bool
+	// RebasedFrom is the commit that a rebase started on.
+	RebasedFrom string
+	// Merging and Picking are the commits whose changes are being brought in.
+	Merging, Picking []string
+	// Unnamed is set if changes came from commits that git kept no name of,
+	// as by merge --squash or cherry-pick --no-commit.
+	Unnamed bool
+	// Unborn is set before the first commit.
+	Unborn bool
+}
+
+func (r *Repo) own(name string) string {
+	content, _ := files.Read(filepath.Join(r.Dir, name))
+	return strings.TrimSpace(string(content))
+}
+
+func (r *Repo) has(name string) bool { return files.Exists(filepath.Join(r.Dir, name)) }
+
+// Operation finds out what is in progress.
+func (r *Repo) Operation() (op Operation, err error) {
+	// Under reftable these refs are no files.
+	out, err := r.feed("HEAD\nCHERRY_PICK_HEAD\nREVERT_HEAD\nREBASE_HEAD\n", "cat-file", "--batch-check=%(objectname)")
+	if err != nil {
+		return op, err
+	}
+	refs := strings.Split(out, "\n")
+	for i := range refs {
+		if strings.Contains(refs[i], " ") {
+			refs[i] = ""
+		}
+	}
+	picked, reverted, rebased := refs[1], refs[2], ""
+	op.Unborn, op.Merging = refs[0] == "", r.Parents()[1:]
+	switch {
+	case r.has("rebase-apply/applying"):
+		op.Verb, op.Applying = "am", true
+	case r.has("rebase-apply"):
+		op.Verb, op.Applying, rebased = "rebase", true, refs[3]
+	case r.has("rebase-merge"):
+		op.Verb, op.Paused, op.RebasedFrom, rebased = "rebase", r.rebasePaused(), r.own("rebase-merge/orig-head"), refs[3]
+	case len(op.Merging) > 0:
+		op.Verb = "merge"
+	case picked != "":
+		op.Verb = "cherry-pick"
+	case reverted != "":
+		op.Verb = "revert"
+	case strings.HasPrefix(r.own("sequencer/todo"), "revert"):
+		op.Verb, op.Sequencing = "revert", true
+	case r.has("sequencer"):
+		op.Verb, op.Sequencing = "cherry-pick", true
+	case r.has("BISECT_START"):
+		op.Verb = "bisect"
+	}
+	op.Picking = slices.DeleteFunc([]string{picked, reverted, rebased}, func(ref string) bool { return ref == "" })
+	op.Unnamed = r.has("SQUASH_MSG") || r.has("MERGE_MSG") && len(op.Merging) == 0 && picked+rebased == ""
+	return op, nil
+}
+
+func (r *Repo) rebasePaused() bool {
+	done := r.own("rebase-merge/done")
+	command, _, _ := strings.Cut(done[strings.LastIndex(done, "\n")+1:], " ")
+	switch command {
+	case "break", "b", "exec", "x":
+		return true
+	case "edit", "e", "reword", "r":
+		// Without this file, the commit did not apply.
+		return r.has("rebase-merge/amend")
+	}
+	return false
+}
+
+// Brought lists the paths that the operation's commits change.
+func (r *Repo) Brought(op Operation) (paths []string, err error) {
+	for _, commit := range op.Picking {
+		out, err := r.run("diff-tree", "-r", "-m", "--root", "--no-commit-id", "--name-only", "-z", commit, "--")
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, fields(out)...)
+	}
+	for _, commit := range op.Merging {
+		from, err := r.optional("merge-base", "HEAD", commit)
+		if err != nil {
+			return nil, err
+		}
+		out, err := r.run("diff-tree", "-r", "--name-only", "-z", cmp.Or(from, "HEAD"), commit, "--")
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, fields(out)...)
+	}
+	// A change follows a file that was renamed on our side; this tree is git's own result.
+	if out, err := r.run("diff-tree", "-r", "--name-only", "-z", "HEAD", "AUTO_MERGE", "--"); err == nil {
+		paths = append(paths, fields(out)...)
+	}
+	return paths, nil
+}

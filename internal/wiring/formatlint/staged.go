@@ -1,0 +1,193 @@
+package formatlint
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/handrail/handrail/internal/decision/claims"
+	"github.com/handrail/handrail/internal/decision/hunks"
+	"github.com/handrail/handrail/internal/decision/text"
+	"github.com/handrail/handrail/internal/edge/cli"
+	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/internal/edge/git"
+	"github.com/handrail/handrail/internal/edge/ledger"
+	"github.com/handrail/handrail/internal/edge/parallel"
+	"github.com/handrail/handrail/internal/edge/session"
+	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/wiring/project"
+)
+
+// entry is a file's version in the index.
+type entry struct {
+	git.Change
+	// parents are its blobs in the commit's parents.
+	parents []string
+	// formatted is the blob that is to replace it, and original the one it had.
+	formatted, original string
+	tool                string
+}
+
+// commit judges the staged content. Nothing is stashed.
+func (r *run) commit() error {
+	repo, err := git.Current()
+	if err != nil {
+		return err
+	}
+	t := r.treeAt(repo.Top)
+	t.repo = repo
+	changes, err := repo.StagedSince("HEAD")
+	if err != nil {
+		return err
+	}
+	entries, err := ownEntries(repo, changes)
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		f := t.file(repo.Path(e.Path))
+		f.staged = e
+		r.admit(f)
+	}
+	r.judge()
+	undone := 0
+	for _, e := range entries {
+		if e.Blob == e.OldBlob && e.Mode == e.OldMode && e.Path == e.OldPath {
+			undone++
+		}
+	}
+	if err := r.print(); err != nil || undone == 0 || undone < len(changes) || mayBeEmpty(repo) {
+		return err
+	}
+	r.Say(term.Bad, "nothing is left to commit: formatting undid every staged change")
+	return cli.Exit(exitFindings)
+}
+
+func mayBeEmpty(repo *git.Repo) bool {
+	callers := project.GitCallers(repo)
+	return len(repo.Parents()) > 1 || len(callers) > 0 && (callers[0].Amends() || callers[0].Has("--allow-empty"))
+}
+
+// ownEntries keeps the files whose content differs from every parent's.
+func ownEntries(repo *git.Repo, changes []git.Change) (entries []*entry, err error) {
+	for _, c := range changes {
+		entries = append(entries, &entry{Change: c})
+	}
+	for i, parent := range repo.Parents() {
+		if i > 0 {
+			if changes, err = repo.StagedSince(parent); err != nil {
+				return nil, err
+			}
+		}
+		byPath := make(map[string]git.Change, len(changes))
+		for _, c := range changes {
+			byPath[c.Path] = c
+		}
+		entries = slices.DeleteFunc(entries, func(e *entry) bool {
+			c := byPath[e.Path]
+			if git.IsFile(c.OldMode) {
+				e.parents = append(e.parents, c.OldBlob)
+			}
+			return !git.IsFile(c.Mode) || c.Blob == c.OldBlob
+		})
+	}
+	return entries, nil
+}
+
+// partlyStaged picks the files whose work-tree copy is not what is being committed.
+func (t *tree) partlyStaged(all []*file) map[string]bool {
+	blobs := map[string]string{}
+	for _, f := range all {
+		if f.staged != nil {
+			blobs[f.rel] = f.staged.Blob
+		}
+	}
+	if len(blobs) == 0 {
+		return nil
+	}
+	differing, err := t.repo.Differing(blobs)
+	if err != nil {
+		differing = map[string]bool{}
+		for rel := range blobs {
+			differing[rel] = true
+		}
+	}
+	return differing
+}
+
+// restage puts the formatted blobs in the index, and then the same changes in
+// the work tree. A kill in between leaves a file that merely needs formatting.
+func (r *run) restage(t *tree, chunk []*file) {
+	chunk = slices.DeleteFunc(slices.Clone(chunk), func(f *file) bool { return f.staged == nil || f.staged.formatted == "" })
+	if len(chunk) == 0 {
+		return
+	}
+	var swaps []git.Change
+	for _, f := range chunk {
+		f.staged.original = f.staged.Blob
+		swaps = append(swaps, git.Change{Path: f.rel, Mode: f.staged.Mode, OldBlob: f.staged.Blob, Blob: f.staged.formatted})
+	}
+	made := map[string]git.Change{}
+	if !r.framework {
+		done, err := t.repo.Restage(swaps)
+		for _, swap := range done {
+			made[swap.Path] = swap
+		}
+		carryClaims(t.repo, made)
+		if err != nil {
+			r.note(fault, "", "not formatted: %v", err)
+			chunk = slices.DeleteFunc(chunk, func(f *file) bool { return made[f.rel].Path == "" })
+		}
+	}
+	parallel.Each(chunk, func(f *file) {
+		if made[f.rel].Path != "" {
+			f.staged.Blob = f.staged.formatted
+		} else if !r.framework {
+			r.note(fault, f.path, "not formatted: it was staged anew while the hook ran; commit again")
+			return
+		}
+		r.report.addFormatted(formatted{Path: f.path, Tool: f.staged.tool})
+		if err := t.mergeIntoWorkTree(f); err != nil {
+			r.note(remark, f.path, "the work-tree copy is left as it was: %v", err)
+		}
+	})
+}
+
+// carryClaims keeps formatting from making a staged entry nobody's.
+func carryClaims(repo *git.Repo, swaps map[string]git.Change) {
+	if record := ledger.Open(repo.Dir, session.Current("", ""), func(error) {}); record.Exists() {
+		_ = record.Update(slices.Collect(maps.Keys(swaps)), func(path string, held []claims.Claim) []claims.Claim {
+			return claims.Restage(held, swaps[path].OldBlob, swaps[path].Blob)
+		})
+	}
+}
+
+func (t *tree) mergeIntoWorkTree(f *file) error {
+	base, baseErr := t.repo.Content(f.staged.original, f.rel)
+	next, err := t.repo.Content(f.staged.formatted, f.rel)
+	if err := cmp.Or(baseErr, err); err != nil {
+		return err
+	}
+	current, err := files.Read(f.path)
+	if files.Absent(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	// Under autocrlf the file need not have the line ends that a checkout would give it.
+	if crlf := strings.Contains(string(current), "\r\n"); crlf != strings.Contains(base, "\r\n") && crlf != strings.Contains(next, "\r\n") {
+		base, next = hunks.KeepLineEnds(string(current), text.LF(base)), hunks.KeepLineEnds(string(current), text.LF(next))
+	}
+	if string(current) != base {
+		var clean bool
+		if next, clean, err = t.repo.Merge(string(current), base, next, t.scratch()); err != nil {
+			return fmt.Errorf("cannot merge: %w", err)
+		} else if !clean {
+			return errors.New("the formatting overlaps its unstaged edits")
+		}
+	}
+	return files.Replace(f.path, current, []byte(next), t.scratch())
+}

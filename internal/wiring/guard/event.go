@@ -1,0 +1,75 @@
+package guard
+
+import (
+	"path/filepath"
+	"time"
+
+	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/internal/decision/claims"
+	"github.com/handrail/handrail/internal/decision/host"
+	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/internal/edge/git"
+	"github.com/handrail/handrail/internal/edge/session"
+	"github.com/handrail/handrail/internal/wiring/project"
+)
+
+// recordEvent notes what an agent's event says about who writes what.
+func (g *guard) recordEvent() error {
+	event, err := project.Event()
+	if err != nil {
+		return err
+	} else if event == nil {
+		return g.Usage("record needs an agent's event on stdin, or the arguments of git's post-index-change or pre-rebase hook")
+	}
+	var search configdetect.Search
+	me := session.Current(event.Host.Name, event.Session)
+	if top := search.Top(files.Real(event.Dir)); top != "" {
+		g.use(git.Open(top), me)
+		switch {
+		case event.Kind == host.SessionEnd && g.ledger.Exists():
+			return g.ledger.Leave()
+		case event.Kind == host.SessionStart:
+			return g.ledger.Enter(true)
+		}
+	}
+	if !me.Agent() || event.Kind != host.BeforeTool && event.Kind != host.AfterTool {
+		return nil
+	}
+	byTop := map[string][]string{}
+	for _, path := range event.Edited {
+		path = files.Real(path)
+		if top := search.Top(filepath.Dir(path)); top != "" {
+			rel, _ := files.Below(top, path)
+			byTop[top] = append(byTop[top], rel)
+		}
+	}
+	for top, paths := range byTop {
+		g.use(git.Open(top), me)
+		if err := g.recordWrites(paths, event.Kind == host.BeforeTool); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *guard) recordWrites(paths []string, announced bool) (err error) {
+	var head map[string]string
+	if !announced {
+		if head, err = g.repo.Blobs("HEAD", paths); err != nil {
+			return err
+		}
+	}
+	if err := g.ledger.Enter(true); err != nil {
+		return err
+	}
+	return g.ledger.Update(paths, func(path string, held []claims.Claim) []claims.Claim {
+		if announced {
+			return claims.Write(held, claims.Claim{Session: g.ledger.Me.Key(), Act: claims.Announced, Time: time.Now().UnixNano()})
+		}
+		held = claims.Write(held, claims.Claim{Session: g.ledger.Me.Key(), Act: claims.Wrote, Base: head[path], Time: g.modified(path)})
+		if g.isAt(path, head[path]) {
+			return claims.Revert(held, head[path], false)
+		}
+		return held
+	})
+}

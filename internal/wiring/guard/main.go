@@ -1,0 +1,111 @@
+// Package guard is the handoff-guard program: one file for each verb.
+package guard
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/handrail/handrail/internal/decision/commitrule"
+	"github.com/handrail/handrail/internal/decision/settings"
+	"github.com/handrail/handrail/internal/edge/cli"
+	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/internal/edge/git"
+	"github.com/handrail/handrail/internal/edge/ledger"
+	"github.com/handrail/handrail/internal/edge/session"
+	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/wiring/project"
+)
+
+const help = `Keeps the workers in one checkout from committing each other's work.
+
+usage: handoff-guard [check] [--own GLOB]... [--strict]
+           refuse a commit with someone else's entries, or in the middle of an operation
+       handoff-guard record [--strict]
+           note who wrote, staged or rebases: from an agent's event, or from git's hooks
+       handoff-guard status
+           list the changed paths by owner
+       handoff-guard adopt PATH...
+           take changes over
+
+HANDRAIL_ALLOW=operation,foreign lifts either rule of check for one command.
+
+exit:  0 allowed or done, 2 refused, 1 our fault, 64 usage
+`
+
+const (
+	exitFault   = 1
+	exitRefused = cli.Exit(2)
+)
+
+type guard struct {
+	cli.Program
+	repo   *git.Repo
+	ledger *ledger.Ledger
+	// dir is where the caller is, which for a hook is not where it runs.
+	dir string
+}
+
+// Main runs the program and returns its exit code.
+func Main(args []string) int {
+	g := &guard{}
+	g.Program.Program, g.Help, g.FaultCode = "handoff-guard", help, exitFault
+	return g.Main(func() error { return g.dispatch(args) })
+}
+
+func (g *guard) dispatch(args []string) error {
+	verbs := map[string]func([]string) error{
+		"check": g.check, "record": g.record, "status": g.status, "adopt": g.adopt,
+	}
+	switch {
+	case len(args) > 0 && verbs[args[0]] != nil:
+		return verbs[args[0]](args[1:])
+	case len(args) == 0, strings.HasPrefix(args[0], "-"), strings.Contains(args[0], "MSG") && files.Exists(args[0]):
+		return g.check(args)
+	}
+	return g.Usage("unknown command %q; the nearest is %q", args[0], settings.Nearest(args[0], slices.Sorted(maps.Keys(verbs))))
+}
+
+// failOpen keeps a fault of ours from standing in the way of a hook's caller.
+func (g *guard) failOpen(strict bool) {
+	if !strict {
+		g.FaultCode = 0
+	}
+}
+
+// open finds the repository that the process is in.
+func (g *guard) open() (err error) {
+	repo, err := git.Current()
+	if err != nil {
+		return err
+	}
+	g.use(repo, session.Current("", ""))
+	if g.dir, err = files.WorkDir(); g.dir == repo.Top && repo.Index != "" {
+		g.dir = repo.Path(os.Getenv("GIT_PREFIX"))
+	}
+	return err
+}
+
+func (g *guard) use(repo *git.Repo, me session.Session) {
+	g.repo, g.ledger = repo, ledger.Open(repo.Dir, me, func(err error) { g.Say(term.Caution, "%v", err) })
+}
+
+func (g *guard) settings() (settings.Settings, error) {
+	s, warnings, err := project.Settings(g.repo.Top)
+	for _, warning := range warnings {
+		g.Say(term.Caution, "%s", warning)
+	}
+	return s, err
+}
+
+func (g *guard) refuse(action string, refusal *commitrule.Refusal) error {
+	g.Say(term.Bad, "refusing to %s: %s", action, refusal.Reason)
+	for _, item := range refusal.Items {
+		g.Item(item)
+	}
+	for _, hint := range refusal.Hints {
+		g.Hint("%s", hint)
+	}
+	return exitRefused
+}

@@ -64,6 +64,35 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 		ts.Check(ts.Exec("git", "-c", "core.hooksPath=/dev/null", "add", "-A"))
 		ts.Check(ts.Exec("git", "-c", "core.hooksPath=/dev/null", "commit", "-q", "--allow-empty", "-m", "Fixture"))
 	},
+	// hooked: moves to a new repository of the files in repo/, guarded by this
+	// project's own hooks, on the branch work. Under $LINKED it is a linked worktree.
+	"hooked": func(ts *testscript.TestScript, _ bool, _ []string) {
+		setup := `cd repo && git init -q -b work && git add -A && git commit -q -m base && git config core.hooksPath "$ROOT/.githooks"`
+		if ts.Getenv("LINKED") != "" {
+			setup += ` && git switch -q -c parked && cd .. && mv repo primary && git -C primary worktree add -q ../repo work`
+		}
+		ts.Check(ts.Exec("sh", "-c", setup))
+		ts.Check(ts.Chdir("repo"))
+	},
+	// wrote SESSION FILE TEXT: an agent writes a file, and its host reports that.
+	"wrote": func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(args[2]+"\n"), 0o644))
+		event := testbed.Event("Write", args[0], ts.MkAbs("."), ts.MkAbs(args[1]))
+		ts.Check(ts.Exec("sh", "-c", `printf %s "$2" | HANDRAIL_SESSION=$1 handoff-guard record --strict`, "sh", args[0], event))
+	},
+	// as SESSION: who runs the next commands; "person" has no session.
+	"as": func(ts *testscript.TestScript, _ bool, args []string) {
+		ts.Setenv("HANDRAIL_SESSION", strings.TrimPrefix(args[0], "person"))
+	},
+	// paste LEAD: runs the command that follows "LEAD: " in the last command's hints.
+	"paste": func(ts *testscript.TestScript, _ bool, args []string) {
+		_, rest, found := strings.Cut(ts.ReadFile("stderr"), args[0]+": ")
+		if command, _, _ := strings.Cut(rest, "\n"); !found {
+			ts.Fatalf("no hint %q", args[0])
+		} else {
+			ts.Check(ts.Exec("bash", "-c", command))
+		}
+	},
 	// write FILE TEXT: a script is made executable.
 	"write": func(ts *testscript.TestScript, _ bool, args []string) {
 		path, content := ts.MkAbs(args[0]), unescape(ts, args[1])

@@ -18,6 +18,19 @@ func TestMain(m *testing.M) {
 
 func TestFormatAndLint(t *testing.T) { runScripts(t, "format-and-lint") }
 
+func TestHandoffGuard(t *testing.T) { runScripts(t, "handoff-guard") }
+
+// TestCommits runs the commit path under each git and each way to store a repository.
+func TestCommits(t *testing.T) {
+	t.Parallel()
+	t.Run("machine", func(t *testing.T) { runScripts(t, "commit") })
+	t.Run("machine-linked", func(t *testing.T) { runScripts(t, "commit", "LINKED=1") })
+	t.Run("newest", func(t *testing.T) { runScripts(t, "commit", testbed.NewestGit(t)) })
+	t.Run("newest-reftable-linked", func(t *testing.T) {
+		runScripts(t, "commit", testbed.NewestGit(t), "GIT_DEFAULT_REF_FORMAT=reftable", "LINKED=1")
+	})
+}
+
 func runScripts(t *testing.T, dir string, env ...string) {
 	t.Parallel()
 	testscript.Run(t, testscript.Params{

@@ -150,3 +150,9 @@ func Event(tool, session, cwd, path string) string {
 	encoded, _ := json.Marshal(event)
 	return string(encoded)
 }
+
+// Hooked has git run this project's own hooks in the repository.
+func (r *Repo) Hooked() *Repo {
+	r.Git("config", "core.hooksPath", filepath.Join(Root(), ".githooks"))
+	return r
+}

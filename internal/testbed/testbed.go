@@ -64,6 +64,13 @@ func Need(t interface {
 	}
 }
 
+// NewestGit is the PATH variable that puts the pinned, newest git first.
+func NewestGit(t testing.TB) string {
+	dir := filepath.Join(Tools(), "git", "bin")
+	Need(t, filepath.Join(dir, "git"))
+	return "PATH=" + strings.Join([]string{Bin, dir, os.Getenv("PATH")}, string(filepath.ListSeparator))
+}
+
 // toolchains keeps compilers working, and their caches warm, under another HOME.
 var toolchains = sync.OnceValue(func() (env []string) {
 	names := []string{"GOCACHE", "GOMODCACHE", "GOFLAGS", "GOTOOLCHAIN"}
@@ -84,7 +91,7 @@ func Env(home string) []string {
 	}
 	return append([]string{
 		"HOME=" + home, "PATH=" + Bin + string(filepath.ListSeparator) + os.Getenv("PATH"),
-		"LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1", "GOPROXY=off", "EDITOR=true",
+		"LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1", "GOPROXY=off", "GIT_EDITOR=true",
 	}, toolchains()...)
 }
 

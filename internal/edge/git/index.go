@@ -18,21 +18,29 @@ import (
 	"github.com/handrail/handrail/internal/edge/proc"
 )
 
-var stagedOnly = []string{"--cached", "--ita-invisible-in-index", "--ignore-submodules=none"}
-
-// Staged lists how the index differs from HEAD within the pathspecs. A rename is two changes.
-func (r *Repo) Staged(specs ...string) ([]Change, error) {
-	return r.diffIndex("HEAD", specs, append([]string{"--no-renames"}, stagedOnly...)...)
+// Only is the same work tree, in which only changes within the pathspecs,
+// read from the directory prefix, count as staged.
+func (r *Repo) Only(prefix string, specs []string) *Repo {
+	limited := *r
+	limited.onlyIn, limited.only = prefix, specs
+	return &limited
 }
+
+func (r *Repo) staged(rev string, flags ...string) ([]Change, error) {
+	return r.In(r.onlyIn).diffIndex(rev, r.only, append(flags, "--cached", "--ita-invisible-in-index", "--ignore-submodules=none")...)
+}
+
+// Staged lists how the index differs from HEAD. A rename is two changes.
+func (r *Repo) Staged() ([]Change, error) { return r.staged("HEAD", "--no-renames") }
 
 // StagedSince lists how the index differs from rev, following renames.
 func (r *Repo) StagedSince(rev string) ([]Change, error) {
-	return r.diffIndex(rev, nil, append([]string{"-M"}, stagedOnly...)...)
+	return r.staged(rev, "-M")
 }
 
 // StagedMatching lists the staged changes that add or remove a line matching pattern.
 func (r *Repo) StagedMatching(pattern string) ([]Change, error) {
-	return r.diffIndex("HEAD", nil, append([]string{"-M", "-G" + pattern}, stagedOnly...)...)
+	return r.staged("HEAD", "-M", "-G"+pattern)
 }
 
 // ByPathspec reports whether the index is the one that git commit -- PATH makes up.

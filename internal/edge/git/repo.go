@@ -28,6 +28,9 @@ type Repo struct {
 
 	env    []string
 	prefix string
+	// only limits what counts as staged to these pathspecs, read from onlyIn.
+	only   []string
+	onlyIn string
 }
 
 // ErrNoRepo means that a directory is in no work tree.

@@ -33,7 +33,7 @@ type entry struct {
 
 // commit judges the staged content. Nothing is stashed.
 func (r *run) commit() error {
-	repo, err := git.Current()
+	repo, err := project.Repo()
 	if err != nil {
 		return err
 	}

@@ -76,7 +76,7 @@ func (g *guard) failOpen(strict bool) {
 
 // open finds the repository that the process is in.
 func (g *guard) open() (err error) {
-	repo, err := git.Current()
+	repo, err := project.Repo()
 	if err != nil {
 		return err
 	}

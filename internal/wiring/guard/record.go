@@ -90,7 +90,7 @@ func (g *guard) recordStaging(command lineage.Git) error {
 			return nil
 		}
 	}
-	changes, err := g.repo.In(prefix).Staged(specs...)
+	changes, err := g.repo.Only(prefix, specs).Staged()
 	if err != nil {
 		return err
 	}

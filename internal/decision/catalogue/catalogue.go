@@ -117,11 +117,20 @@ func (t *Tool) Handles(rel, interpreter string) bool {
 
 // Matches applies globs as Tool.Files describes.
 func Matches(globs []string, rel string) bool {
-	name := strings.ToLower(path.Base(rel))
+	extension := path.Ext(rel)
 	return slices.ContainsFunc(globs, func(glob string) bool {
 		if strings.Contains(glob, "/") {
 			return doublestar.MatchUnvalidated(path.Clean(strings.TrimPrefix(glob, "/")), rel)
 		}
-		return doublestar.MatchUnvalidated(strings.ToLower(glob), name)
+		// Most globs only list extensions, and this runs for every tool and file.
+		if list, ok := strings.CutPrefix(glob, "*."); ok && !strings.ContainsAny(list, `*?[.\`) && !strings.ContainsAny(strings.Trim(list, "{}"), "{}") {
+			for listed := range strings.SplitSeq(strings.Trim(list, "{}"), ",") {
+				if extension != "" && strings.EqualFold(listed, extension[1:]) {
+					return true
+				}
+			}
+			return false
+		}
+		return doublestar.MatchUnvalidated(strings.ToLower(glob), strings.ToLower(path.Base(rel)))
 	})
 }

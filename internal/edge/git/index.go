@@ -68,14 +68,17 @@ func (r *Repo) Differing(blobs map[string]string) (map[string]bool, error) {
 	differing := map[string]bool{}
 	var doubtful []string
 	for path, blob := range blobs {
-		if target, err := os.Readlink(r.Path(path)); err == nil {
+		content, err := files.Read(r.Path(path))
+		if err == nil && IsBlob(content, blob) {
+			continue
+		}
+		switch target, notLink := os.Readlink(r.Path(path)); {
+		case notLink == nil:
 			differing[path] = !IsBlob([]byte(target), blob)
-		} else if content, err := files.Read(r.Path(path)); files.Absent(err) || blob == "" {
-			differing[path] = files.Absent(err) != (blob == "")
-		} else if err != nil && !errors.Is(err, files.ErrTooLarge) {
-			differing[path] = true
-		} else if !IsBlob(content, blob) {
+		case blob != "" && (err == nil || errors.Is(err, files.ErrTooLarge)):
 			doubtful = append(doubtful, path)
+		default:
+			differing[path] = blob != "" || !files.Absent(err)
 		}
 	}
 	for _, paths := range proc.Batches(doubtful) {

@@ -8,8 +8,11 @@ import (
 	"syscall"
 )
 
+var userSignals = []os.Signal{syscall.SIGUSR1, syscall.SIGUSR2}
+
+// isolate gives the program a process group of its own, and no terminal to prompt on.
 func isolate(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 }
 
 func end(process *os.Process, graceful bool) error {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 )
 
+var userSignals []os.Signal
+
 func isolate(*exec.Cmd) {}
 
 func end(process *os.Process, _ bool) error {

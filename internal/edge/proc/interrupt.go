@@ -48,9 +48,9 @@ func (r *registry) exit(cause os.Signal) {
 	os.Exit(128 + int(cause.(syscall.Signal)))
 }
 
-func interrupts() chan os.Signal {
+func interrupts(more ...os.Signal) chan os.Signal {
 	signals := make(chan os.Signal, 4)
-	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
+	for _, s := range append(more, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT) {
 		if !signal.Ignored(s) {
 			signal.Notify(signals, s)
 		}

@@ -34,6 +34,13 @@ func InGit(gitDir string) Dir {
 	return Dir{filepath.Join(gitDir, "handrail", version), 0o777}
 }
 
+// Scratch is the directory for temporary files, where a kill leaves nothing to git add.
+func Scratch(gitDir string) string {
+	dir := InGit(gitDir).Sub("tmp")
+	dir.Prune()
+	return dir.Path
+}
+
 // InCache is the user's own state, which belongs to no one repository.
 func InCache() Dir {
 	cache, err := os.UserCacheDir()

@@ -60,13 +60,6 @@ func (r *run) store(v *review, tool, result string) (err error) {
 	return err
 }
 
-// scratch is the directory for temporary files, where a kill leaves nothing to git add.
-func (t *tree) scratch() string {
-	dir := t.state().Sub("tmp")
-	dir.Prune()
-	return dir.Path
-}
-
 // protected says why the file must keep its bytes, whatever the licence.
 func (v *review) protected() string {
 	switch {

@@ -80,13 +80,15 @@ func (r *run) treeAt(top string) *tree {
 	return t
 }
 
-// state is where the tree's caches and temporary files go.
+// state is where the tree's caches go.
 func (t *tree) state() state.Dir {
 	if t.repo == nil {
 		return state.InCache()
 	}
 	return state.InGit(t.repo.Dir)
 }
+
+func (t *tree) scratch() string { return state.Scratch(t.repo.Dir) }
 
 // locate finds the tree of the file at path, whose directory has no links.
 func (r *run) locate(path string) *file {

@@ -29,9 +29,24 @@ usage: handoff-guard [check] [--own GLOB]... [--strict]
        handoff-guard adopt PATH...
            take changes over
 
+       handoff-guard handoff-path LANE [--create]
+           print the path of the lane's handoff; --create brings it up to date first
+       handoff-guard write-handoff LANE (--whole FILE | --prepend FILE) --expect-digest SHA256
+                     (--subject TEXT | --subject-file FILE) [--no-push]
+           write, commit and push it; prints its path and new digest
+       handoff-guard note ISSUE --reason REASON [--base REV]
+           print a note for .agent/handoff/ISSUE.md
+       handoff-guard verify-note ISSUE [--base REV] [--json]
+           check that the committed note names the last work commit
+
+       handoff-guard lock NAME [--pid PID] [-- COMMAND...]
+           take a lock for this session, or for one command
+       handoff-guard unlock NAME [--pid PID] [--force]
+
 HANDRAIL_ALLOW=operation,foreign lifts either rule of check for one command.
 
 exit:  0 allowed or done, 2 refused, 1 our fault, 64 usage
+       write-handoff: 3 pushed but not confirmed, 6 not pushed, 7 the digest moved
 `
 
 const (
@@ -57,6 +72,8 @@ func Main(args []string) int {
 func (g *guard) dispatch(args []string) error {
 	verbs := map[string]func([]string) error{
 		"check": g.check, "record": g.record, "status": g.status, "adopt": g.adopt,
+		"handoff-path": g.handoffPath, "write-handoff": g.writeHandoff, "note": g.note, "verify-note": g.verifyNote,
+		"lock": g.lock, "unlock": g.unlock,
 	}
 	switch {
 	case len(args) > 0 && verbs[args[0]] != nil:

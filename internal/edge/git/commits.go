@@ -1,0 +1,131 @@
+package git
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Commit is one commit, and what it changed against its first parent.
+type Commit struct {
+	ID      string
+	Parents []string
+	Changes []Change
+}
+
+// OnlyWrites reports whether the commit touches path alone, and leaves it existing.
+func (c Commit) OnlyWrites(path string) bool {
+	return len(c.Changes) == 1 && c.Changes[0].Path == path && c.Changes[0].Status != 'D'
+}
+
+// Log lists the commits that the arguments of git rev-list select, newest first.
+func (r *Repo) Log(args ...string) (commits []Commit, err error) {
+	out, err := r.run(append([]string{"rev-list", "--format=%H %P", "--no-commit-header"}, args...)...)
+	for line := range strings.Lines(out) {
+		ids := strings.Fields(line)
+		commits = append(commits, Commit{ID: ids[0], Parents: ids[1:]})
+	}
+	return commits, err
+}
+
+// Touching is Log for the commits that touch path.
+func (r *Repo) Touching(path string, args ...string) ([]Commit, error) {
+	return r.Log(append(args, "--", literal(path)[0])...)
+}
+
+// Describe fills in the commits' changes, with one process.
+func (r *Repo) Describe(commits []Commit) error {
+	var request strings.Builder
+	for _, c := range commits {
+		request.WriteString(strings.Join(append([]string{c.ID}, c.Parents[:min(1, len(c.Parents))]...), " ") + "\n")
+	}
+	out, err := r.feed(request.String(), "diff-tree", "--stdin", "--always", "--root", "-r", "--raw", "-z", "--no-renames", "--ignore-submodules=none")
+	at := -1
+	for words := fields(out); len(words) > 0; words = words[1:] {
+		if !strings.HasPrefix(words[0], ":") {
+			at++
+		} else if at < len(commits) {
+			commits[at].Changes = append(commits[at].Changes, parseChanges(words[:2])...)
+			words = words[1:]
+		}
+	}
+	return err
+}
+
+// Contains reports whether commit is in the history of tip.
+func (r *Repo) Contains(tip, commit string) (bool, error) {
+	_, err := r.run("merge-base", "--is-ancestor", commit, tip)
+	if exitedWith(err, 1) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// CommitPath commits one path alone, with the repository's hooks and signing.
+func (r *Repo) CommitPath(path, message string) error {
+	return r.whenUnlocked(func() error {
+		// Only the intent: if a hook refuses, nothing is left staged for others to commit.
+		if _, err := r.run("add", "--intent-to-add", "--force", "--", literal(path)[0]); err != nil {
+			return err
+		}
+		_, err := r.interact(time.Hour, nil, "commit", "--quiet", "--only", "--cleanup=verbatim", "--message="+message, "--", literal(path)[0])
+		return err
+	})
+}
+
+// FastForward moves the branch and the work tree on to commit, or changes nothing.
+func (r *Repo) FastForward(commit string) error {
+	return r.whenUnlocked(func() error {
+		_, err := r.run("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", commit)
+		return err
+	})
+}
+
+// MoveRef points ref at commit. If from is given, it must point there now.
+func (r *Repo) MoveRef(ref, commit, why string, from ...string) error {
+	_, err := r.run(append([]string{"update-ref", "-m", why, ref, commit}, from...)...)
+	return err
+}
+
+// Replant makes a commit on parent with the change, message and author of c,
+// signed as the repository asks. It touches no index, file or ref.
+func (r *Repo) Replant(c Commit, parent, tempDir string) (string, error) {
+	if err := os.MkdirAll(tempDir, 0o777); err != nil {
+		return "", err
+	}
+	dir, err := os.MkdirTemp(tempDir, "index")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	// step does nothing after a failure, so that one check serves for all.
+	step := func(repo *Repo, args ...string) (out string) {
+		if err == nil {
+			out, err = repo.interact(time.Hour, nil, args...)
+		}
+		return strings.TrimSuffix(out, "\n")
+	}
+	scratch := r.WithIndex(filepath.Join(dir, "index"))
+	step(scratch, "read-tree", parent)
+	for _, change := range c.Changes {
+		step(scratch, "update-index", "--add", "--cacheinfo", change.Mode+","+change.Blob+","+change.Path)
+	}
+	tree := step(scratch, "write-tree")
+	original := append(strings.SplitN(step(r, "rev-list", "-1", "--no-commit-header", "--format=%an%x00%ae%x00%aI%x00%B", c.ID), "\x00", 4), "", "", "")
+	args := []string{"commit-tree", tree, "-p", parent, "-m", original[3]}
+	if step(r, "config", "--type=bool", "--default=false", "commit.gpgSign") == "true" {
+		args = append(args, "-S")
+	}
+	id := step(r.WithEnv("GIT_AUTHOR_NAME="+original[0], "GIT_AUTHOR_EMAIL="+original[1], "GIT_AUTHOR_DATE="+original[2]), args...)
+	return id, err
+}
+
+// TakePath sets one path, in the index and the work tree, to what the commit has.
+// The caller must know that its present content is committed.
+func (r *Repo) TakePath(commit, path string) error {
+	return r.whenUnlocked(func() error {
+		_, err := r.run("restore", "--source="+commit, "--staged", "--worktree", "--", literal(path)[0])
+		return err
+	})
+}

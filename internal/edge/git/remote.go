@@ -1,0 +1,107 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/handrail/handrail/internal/edge/proc"
+	"github.com/handrail/handrail/internal/edge/term"
+)
+
+const networkTime = 5 * time.Minute
+
+// Target is a branch on a remote. Remote is "" if there is none.
+type Target struct{ Remote, Branch string }
+
+func (t Target) String() string { return t.Remote + "/" + t.Branch }
+
+// Branch is the branch that is checked out, or "" on a detached HEAD.
+func (r *Repo) Branch() (string, error) {
+	ref, err := r.optional("symbolic-ref", "--quiet", "HEAD")
+	return strings.TrimPrefix(ref, "refs/heads/"), err
+}
+
+// Config returns a setting, or "".
+func (r *Repo) Config(args ...string) (string, error) {
+	return r.optional(append([]string{"config"}, args...)...)
+}
+
+// Target is the branch's upstream, else the same name on origin.
+func (r *Repo) Target(branch string) (Target, error) {
+	out, err := r.Config("-z", "--get-regexp", `^(branch\..*\.(remote|merge)|remote\.origin\.url)$`)
+	config := map[string]string{}
+	for _, entry := range fields(out) {
+		key, value, _ := strings.Cut(entry, "\n")
+		config[key] = value
+	}
+	remote, upstream := config["branch."+branch+".remote"], config["branch."+branch+".merge"]
+	switch {
+	case remote != "" && remote != "." && upstream != "":
+		return Target{remote, strings.TrimPrefix(upstream, "refs/heads/")}, err
+	case config["remote.origin.url"] != "":
+		return Target{"origin", branch}, err
+	}
+	return Target{}, err
+}
+
+// interact runs a command that may ask for a password, which only a terminal may be asked.
+func (r *Repo) interact(limit time.Duration, env []string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeoutCause(context.Background(), limit, fmt.Errorf("timed out after %s", limit))
+	defer cancel()
+	command := proc.Command{Args: args, Env: env, Foreground: term.IsTerminal(os.Stdin)}
+	if !command.Foreground {
+		command.Env = append(command.Env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
+	}
+	return r.exec(ctx, command)
+}
+
+// Fetch returns the target's tip, or "" if the remote has no such branch.
+func (r *Repo) Fetch(t Target) (string, error) {
+	// With a pattern, a missing branch is no error, and so differs from a remote out of reach.
+	tracking := "refs/remotes/" + t.String()
+	if _, err := r.interact(networkTime, nil, "fetch", "--quiet", "--prune", "--no-prune-tags", "--no-tags", "--no-write-fetch-head", "--no-auto-gc",
+		"--no-recurse-submodules", "--", t.Remote, "+refs/heads/"+t.Branch+"*:"+tracking+"*"); err != nil {
+		return "", err
+	}
+	return r.Commit(tracking)
+}
+
+// Push publishes exactly one commit and its history, never by force.
+func (r *Repo) Push(t Target, commit string) error {
+	_, err := r.interact(networkTime, nil, "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--", t.Remote, commit+":refs/heads/"+t.Branch)
+	return err
+}
+
+// Clone makes a clone at dir. A relative url is read from r's top.
+func (r *Repo) Clone(url, dir string) error {
+	_, err := r.interact(networkTime, nil, "clone", "--quiet", "--origin=origin", "--", url, dir)
+	return err
+}
+
+// Identity returns r's own settings for who commits, signs and connects, as
+// variables that give them to another repository.
+func (r *Repo) Identity() (env []string, err error) {
+	out, err := r.Config("--local", "--includes", "-z", "--get-regexp", `^(user|author|committer|gpg|credential|http|url)\.|^commit\.gpgsign$|^core\.sshcommand$`)
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	for _, entry := range fields(out) {
+		key, value, hasValue := strings.Cut(entry, "\n")
+		if !hasValue {
+			value = "true"
+		}
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
+		count++
+	}
+	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", count)), err
+}
+
+// WithEnv is the same work tree, with more variables for its commands.
+func (r *Repo) WithEnv(env ...string) *Repo {
+	other := *r
+	other.env = slices.Concat(r.env, env)
+	return &other
+}

@@ -1,0 +1,33 @@
+package proc
+
+import (
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+)
+
+// RunAttached runs a user's command as if in our place: on our streams, with
+// our environment and signals. The code is the one that a shell would report.
+// On a terminal Ctrl-C reaches the command by itself, and is not sent twice.
+func RunAttached(argv []string, terminal bool) (code int, err error) {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	signals := interrupts(userSignals...)
+	defer signal.Stop(signals)
+	if err := cmd.Start(); err != nil {
+		return 127, err
+	}
+	go func() {
+		for s := range signals {
+			if typed := s == os.Interrupt || s == syscall.SIGQUIT; !typed || !terminal {
+				_ = cmd.Process.Signal(s)
+			}
+		}
+	}()
+	_ = cmd.Wait()
+	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal()), nil
+	}
+	return cmd.ProcessState.ExitCode(), nil
+}

@@ -18,9 +18,10 @@ require (
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.48.0
 	gopkg.in/ini.v1 v1.67.3
+	mvdan.cc/sh/v3 v3.15.0
 )
 
 require (
-	golang.org/x/mod v0.40.0 // indirect
-	golang.org/x/tools v0.49.0 // indirect
+	golang.org/x/mod v0.43.0 // indirect
+	golang.org/x/tools v0.53.0 // indirect
 )

@@ -53,16 +53,7 @@ func remember[T any](cache *sync.Map, key string, compute func() T) T {
 // Linked worktrees and submodules have their own.
 func (s *Search) Top(dir string) string {
 	dir = absolute(dir)
-	return remember(&s.tops, dir, func() string {
-		dotGit := filepath.Join(dir, ".git")
-		if info, err := os.Stat(dotGit); err == nil && (!info.IsDir() || s.isFile(filepath.Join(dotGit, "HEAD"))) {
-			return dir
-		}
-		if parent := filepath.Dir(dir); parent != dir {
-			return s.Top(parent)
-		}
-		return ""
-	})
+	return remember(&s.tops, dir, func() string { return files.WorkTreeTop(dir) })
 }
 
 // Upward yields dir and its parents up to the top of the work tree. Outside

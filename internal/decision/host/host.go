@@ -37,10 +37,16 @@ type Event struct {
 	Kind Kind
 	// Agent is set for a subagent, which shares its parent's Session.
 	Session, Agent string
-	// Dir is the agent's directory.
-	Dir string
+	// ID is the same each time that one tool call's event is delivered, if the host gives a way to tell.
+	ID string
+	// Dir is the agent's directory, and Project the one it was started in, if the event says.
+	Dir, Project string
 	// Edited holds the absolute paths that the tool writes, and Seen those it reads or lists.
 	Edited, Seen []string
+	// Loaded holds the instruction files that the host says it has given the model.
+	Loaded []string
+	// Reads is set for the tool on which a host may load a directory's instructions itself.
+	Reads bool
 	// Command is a shell tool's command line.
 	Command string
 	// Continued marks the end of a turn that a hook has prolonged already.
@@ -50,15 +56,45 @@ type Event struct {
 // Host is one agent program.
 type Host struct {
 	Name string
+	// LoadsOnRead is set if it gives the model nested AGENTS.md files on a read, without saying so.
+	LoadsOnRead bool
+	// SkipsGitHooks is set if git runs no hooks in its shell.
+	SkipsGitHooks bool
+	Setup         Setup
+
 	// claims tells this host's payloads from those of the hosts after it.
 	claims func(payload object) bool
 	read   func(payload object, event *Event)
-	// inform adds text to what the model sees next; object does so for a problem that it must fix.
-	inform, object func(event Event, message string) Reply
+	reply  func(event Event, message string, objects bool) Reply
 }
 
 // Hosts are in the order in which they are asked to claim a payload.
-var Hosts = []*Host{&claude}
+var Hosts = []*Host{&cursor, &omp, &openCode, &gemini, &copilot, &codex, &claude}
+
+// Setup is how to have the host call us.
+type Setup struct {
+	// File, from the top of the work tree, holds the hooks.
+	File string
+	// Adapter is that file's whole content, for a host that runs hooks in its own process.
+	Adapter string
+	// Otherwise the file is JSON with Version, if not 0, and with Entry under "hooks" for each event.
+	Version int
+	Events  []Hook
+	Entry   func(matcher, command string) any
+	// Signs are files or directories that show a repository to use the host.
+	Signs []string
+	// Program is its command, if not the host's name.
+	Program string
+	// Trust is the step without which the host ignores the hooks. Trusted tells whether it
+	// has been taken for a work tree, from TrustFile in the host's directory: $HomeVar, else ~/.NAME.
+	Trust, HomeVar, TrustFile string
+	Trusted                   func(config []byte, top string) bool
+	// Caveat is said on installing.
+	Caveat string
+}
+
+// Hook is an event to listen to, for the tools that Matcher picks; "" is all.
+type Hook struct{ Event, Matcher string }
 
 // Reply is a hook's answer.
 type Reply struct {
@@ -86,7 +122,7 @@ func Parse(data []byte, cwd string) (event Event, err error) {
 		return event, errors.New("the event on stdin has neither a hook_event_name nor a path in tool_input.file_path")
 	}
 	event.Dir = absolute(cwd, event.Dir)
-	for _, paths := range [][]string{event.Edited, event.Seen} {
+	for _, paths := range [][]string{event.Edited, event.Seen, event.Loaded} {
 		for i, path := range paths {
 			paths[i] = absolute(event.Dir, path)
 		}
@@ -101,8 +137,11 @@ func absolute(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// Inform is the reply that shows message beside the tool's result.
-func (e Event) Inform(message string) Reply { return e.Host.inform(e, message) }
-
-// Object is the reply that has the model deal with message before it goes on.
-func (e Event) Object(message string) Reply { return e.Host.object(e, message) }
+// Reply words a message so that it reaches the model. One that objects names
+// a problem to deal with: it denies a tool call, or prolongs a turn.
+func (e Event) Reply(message string, objects bool) Reply {
+	if message == "" {
+		return Reply{}
+	}
+	return e.Host.reply(e, message, objects)
+}

@@ -2,7 +2,13 @@ package host
 
 import (
 	"encoding/json"
+	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/handrail/handrail/internal/decision/text"
 )
 
 // object is decoded one level at a time, because hosts give one key several
@@ -18,6 +24,18 @@ func field[T any](o object, key string) (value T) {
 
 func (o object) text(key string) string  { return field[string](o, key) }
 func (o object) child(key string) object { return field[object](o, key) }
+
+func (o object) has(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return o[key] != nil })
+}
+
+// each returns one key's value from every object of a list.
+func (o object) each(list string, keys ...string) (values []string) {
+	for _, item := range field[[]object](o, list) {
+		values = append(values, item.texts(keys...)...)
+	}
+	return values
+}
 
 // texts returns the keys' values that are set.
 func (o object) texts(keys ...string) (values []string) {
@@ -38,4 +56,16 @@ func answer(body fields) Reply {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(body)
 	return Reply{Stdout: out.String()}
+}
+
+// lenient reads a host's own config, which may have comments.
+func lenient(config []byte) (o object) {
+	standard, _ := hujson.Standardize(text.Decode(config))
+	_ = json.Unmarshal(standard, &o)
+	return o
+}
+
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
 }

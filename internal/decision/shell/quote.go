@@ -1,4 +1,5 @@
-// Package shell writes commands that can be pasted into a POSIX shell.
+// Package shell writes commands that can be pasted into a POSIX shell, and
+// reads those that an agent runs.
 package shell
 
 import (

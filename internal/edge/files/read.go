@@ -76,6 +76,27 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// IsDir reports whether path is, or links to, a directory.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// WorkTreeTop returns the nearest directory at or above dir that has a git
+// directory or a link to one, or "".
+func WorkTreeTop(dir string) string {
+	for {
+		dotGit := filepath.Join(dir, ".git")
+		if info, err := os.Stat(dotGit); err == nil && (!info.IsDir() || Exists(filepath.Join(dotGit, "HEAD"))) {
+			return dir
+		}
+		if filepath.Dir(dir) == dir {
+			return ""
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
 // Real resolves the links in as much of an absolute path as exists.
 func Real(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {

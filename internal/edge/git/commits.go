@@ -69,7 +69,7 @@ func (r *Repo) CommitPath(path, message string) error {
 		if _, err := r.run("add", "--intent-to-add", "--force", "--", literal(path)[0]); err != nil {
 			return err
 		}
-		_, err := r.interact(time.Hour, nil, "commit", "--quiet", "--only", "--cleanup=verbatim", "--message="+message, "--", literal(path)[0])
+		_, err := r.interact(time.Hour, "commit", "--quiet", "--only", "--cleanup=verbatim", "--message="+message, "--", literal(path)[0])
 		return err
 	})
 }
@@ -102,7 +102,7 @@ func (r *Repo) Replant(c Commit, parent, tempDir string) (string, error) {
 	// step does nothing after a failure, so that one check serves for all.
 	step := func(repo *Repo, args ...string) (out string) {
 		if err == nil {
-			out, err = repo.interact(time.Hour, nil, args...)
+			out, err = repo.interact(time.Hour, args...)
 		}
 		return strings.TrimSuffix(out, "\n")
 	}

@@ -50,10 +50,10 @@ func (r *Repo) Target(branch string) (Target, error) {
 }
 
 // interact runs a command that may ask for a password, which only a terminal may be asked.
-func (r *Repo) interact(limit time.Duration, env []string, args ...string) (string, error) {
+func (r *Repo) interact(limit time.Duration, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeoutCause(context.Background(), limit, fmt.Errorf("timed out after %s", limit))
 	defer cancel()
-	command := proc.Command{Args: args, Env: env, Foreground: term.IsTerminal(os.Stdin)}
+	command := proc.Command{Args: args, Foreground: term.IsTerminal(os.Stdin)}
 	if !command.Foreground {
 		command.Env = append(command.Env, "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never")
 	}
@@ -64,7 +64,7 @@ func (r *Repo) interact(limit time.Duration, env []string, args ...string) (stri
 func (r *Repo) Fetch(t Target) (string, error) {
 	// With a pattern, a missing branch is no error, and so differs from a remote out of reach.
 	tracking := "refs/remotes/" + t.String()
-	if _, err := r.interact(networkTime, nil, "fetch", "--quiet", "--prune", "--no-prune-tags", "--no-tags", "--no-write-fetch-head", "--no-auto-gc",
+	if _, err := r.interact(networkTime, "fetch", "--quiet", "--prune", "--no-prune-tags", "--no-tags", "--no-write-fetch-head", "--no-auto-gc",
 		"--no-recurse-submodules", "--", t.Remote, "+refs/heads/"+t.Branch+"*:"+tracking+"*"); err != nil {
 		return "", err
 	}
@@ -73,13 +73,13 @@ func (r *Repo) Fetch(t Target) (string, error) {
 
 // Push publishes exactly one commit and its history, never by force.
 func (r *Repo) Push(t Target, commit string) error {
-	_, err := r.interact(networkTime, nil, "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--", t.Remote, commit+":refs/heads/"+t.Branch)
+	_, err := r.interact(networkTime, "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--", t.Remote, commit+":refs/heads/"+t.Branch)
 	return err
 }
 
 // Clone makes a clone at dir. A relative url is read from r's top.
 func (r *Repo) Clone(url, dir string) error {
-	_, err := r.interact(networkTime, nil, "clone", "--quiet", "--origin=origin", "--", url, dir)
+	_, err := r.interact(networkTime, "clone", "--quiet", "--origin=origin", "--", url, dir)
 	return err
 }
 

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/configdetect"
 	"github.com/handrail/handrail/internal/decision/text"
 	"github.com/handrail/handrail/internal/edge/files"
 	"github.com/handrail/handrail/internal/edge/proc"
@@ -52,7 +51,7 @@ func Current() (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	top := new(configdetect.Search).Top(cwd)
+	top := files.WorkTreeTop(cwd)
 	repo := Open(top)
 	if dir := os.Getenv("GIT_DIR"); dir != "" && (top == "" || files.Real(files.From(cwd, dir)) != files.Real(repo.Dir)) {
 		repo = &Repo{Top: files.Real(files.From(cwd, cmp.Or(os.Getenv("GIT_WORK_TREE"), "."))), Dir: files.From(cwd, dir)}
@@ -64,6 +63,11 @@ func Current() (*Repo, error) {
 		repo.Index = files.From(repo.Top, index)
 	}
 	return repo, nil
+}
+
+// IsLinkedWorktree reports whether dir is the top of one. A submodule is not.
+func IsLinkedWorktree(dir string) bool {
+	return files.Exists(filepath.Join(dir, ".git")) && Open(dir).has("commondir")
 }
 
 // CommonDir is the git directory that all linked worktrees share.

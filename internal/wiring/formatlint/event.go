@@ -55,9 +55,9 @@ func (r *run) reply() error {
 	report := r.finish()
 	switch onlyBadInput := !slices.ContainsFunc(report.Notices, func(n notice) bool { return n.Kind != badInput }); {
 	case len(report.Findings) > 0:
-		return project.Send(r.event.Object(r.message(report)))
+		return project.Send(r.event.Reply(r.message(report), true))
 	case len(report.Formatted) > 0 || !onlyBadInput:
-		return project.Send(r.event.Inform(r.message(report)))
+		return project.Send(r.event.Reply(r.message(report), false))
 	case len(report.Notices) > 0:
 		for _, n := range report.Notices {
 			r.Say(term.Bad, "%s", n)

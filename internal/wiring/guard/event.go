@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/handrail/handrail/configdetect"
 	"github.com/handrail/handrail/internal/decision/claims"
 	"github.com/handrail/handrail/internal/decision/host"
 	"github.com/handrail/handrail/internal/edge/files"
@@ -21,9 +20,8 @@ func (g *guard) recordEvent() error {
 	} else if event == nil {
 		return g.Usage("record needs an agent's event on stdin, or the arguments of git's post-index-change or pre-rebase hook")
 	}
-	var search configdetect.Search
 	me := session.Current(event.Host.Name, event.Session)
-	if top := search.Top(files.Real(event.Dir)); top != "" {
+	if top := files.WorkTreeTop(files.Real(event.Dir)); top != "" {
 		g.use(git.Open(top), me)
 		switch {
 		case event.Kind == host.SessionEnd && g.ledger.Exists():
@@ -38,7 +36,7 @@ func (g *guard) recordEvent() error {
 	byTop := map[string][]string{}
 	for _, path := range event.Edited {
 		path = files.Real(path)
-		if top := search.Top(filepath.Dir(path)); top != "" {
+		if top := files.WorkTreeTop(filepath.Dir(path)); top != "" {
 			rel, _ := files.Below(top, path)
 			byTop[top] = append(byTop[top], rel)
 		}

@@ -25,8 +25,9 @@ func (g *guard) namedLock(verb string, args []string, define func(*flag.FlagSet)
 	if err := g.open(); err != nil {
 		return lock, err
 	}
-	me, running := g.ledger.Me, true
+	me := g.ledger.Me
 	if pid != 0 {
+		var running bool
 		if me.Process, running = session.Identify(pid); !running && verb == "lock" {
 			return lock, g.Usage("--pid %d is not a running process", pid)
 		}

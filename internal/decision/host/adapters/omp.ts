@@ -1,0 +1,46 @@
+// Written by handrail install. It only forwards OMP's events to `handrail hook`.
+import { execFile } from "node:child_process";
+
+type Event = { toolName?: string; input?: { env?: object }; content?: unknown[] };
+type Context = { cwd: string; sessionManager: { getSessionId(): string } };
+type Answer = { additionalContext?: string; objects?: boolean };
+type Api = {
+  on(name: string, handler: (event: Event, context: Context) => unknown): void;
+  sendMessage(message: object, options: object): void;
+};
+
+let toldMissing = false;
+
+function forward(event: object, context: Context): Promise<Answer> {
+  return new Promise((resolve) => {
+    const child = execFile("handrail", ["hook"], { timeout: 60_000 }, (error, stdout) => {
+      if (error?.code === "ENOENT" && !toldMissing) {
+        toldMissing = true;
+        console.error("{missing}");
+      }
+      resolve(error || !stdout ? {} : JSON.parse(stdout));
+    });
+    const envelope = { host: "omp", session_id: context.sessionManager.getSessionId(), cwd: context.cwd };
+    child.stdin?.on("error", () => {}).end(JSON.stringify({ ...event, ...envelope }));
+  });
+}
+
+export default function (pi: Api): void {
+  pi.on("tool_call", async (event, context) => {
+    if (event.toolName !== "bash") {
+      await forward(event, context);
+      return undefined;
+    }
+    const env = { ...event.input?.env, HANDRAIL_OMP_SESSION: context.sessionManager.getSessionId() };
+    return { input: { ...event.input, env } };
+  });
+  pi.on("tool_result", async (event, context) => {
+    const text = (await forward(event, context)).additionalContext;
+    return text ? { content: [...(event.content ?? []), { type: "text", text }] } : undefined;
+  });
+  pi.on("session_compact", (_, context) => forward({ type: "session_compact" }, context).then(() => {}));
+  pi.on("agent_end", async (_, context) => {
+    const { additionalContext: content, objects } = await forward({ type: "agent_end" }, context);
+    if (content) pi.sendMessage({ customType: "handrail", content, display: true }, { triggerTurn: objects });
+  });
+}

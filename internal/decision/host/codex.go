@@ -1,0 +1,49 @@
+package host
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/handrail/handrail/internal/decision/text"
+)
+
+const codexHooks = ".codex/hooks.json"
+
+var codex = Host{
+	Name: "codex",
+	claims: func(payload object) bool {
+		return payload.has("turn_id") || strings.HasPrefix(filepath.Base(payload.text("transcript_path")), "rollout-")
+	},
+	read: func(payload object, event *Event) {
+		readCommon(payload, event)
+		event.Project = payload.text("workspace_cwd")
+		switch command := payload.child("tool_input").text("command"); payload.text("tool_name") {
+		case "apply_patch":
+			event.Edited = patchPaths(command)
+		case "Bash":
+			event.Command = command
+		}
+	},
+	reply: nestedReply,
+	Setup: Setup{
+		File: codexHooks, Signs: []string{".codex"},
+		Events:  []Hook{{"SessionStart", ""}, {"PreToolUse", "apply_patch"}, {"PostToolUse", ""}, {"Stop", ""}},
+		Entry:   grouped(60),
+		Trust:   "start codex here, trust the folder, and approve handrail's hooks in /hooks",
+		HomeVar: "CODEX_HOME", TrustFile: "config.toml",
+		Trusted: func(config []byte, top string) bool {
+			var settings struct {
+				Hooks struct{ State map[string]map[string]any }
+			}
+			_ = toml.Unmarshal(text.Decode(config), &settings)
+			for key, state := range settings.Hooks.State {
+				if strings.HasPrefix(key, filepath.Join(top, codexHooks)+":post_tool_use:") && state["trusted_hash"] != nil {
+					return true
+				}
+			}
+			return false
+		},
+	},
+}

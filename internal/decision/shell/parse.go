@@ -1,0 +1,158 @@
+package shell
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Unknown stands in a word for a part that only running the line could tell.
+const Unknown = "\x00"
+
+// Command is one simple command of a line.
+type Command struct {
+	// Dir is where it runs, after any cd before it.
+	Dir string
+	// Env holds its own assignments, and those exported earlier.
+	Env  []string
+	Argv []string
+	// Redirects are the files that it reads or writes through < and >.
+	Redirects []string
+}
+
+// Parse lists a line's commands in order, as if started in dir. It runs
+// nothing. A cd counts if isDir agrees; a line that does not parse has no commands.
+func Parse(line, dir string, isDir func(string) bool) []Command {
+	p := parser{isDir: isDir}
+	p.script(line, Command{Dir: dir}, 0)
+	return p.commands
+}
+
+type parser struct {
+	isDir    func(string) bool
+	commands []Command
+}
+
+func (p *parser) script(line string, scope Command, depth int) {
+	if file, err := syntax.NewParser().Parse(strings.NewReader(line), ""); err == nil && depth < 4 {
+		p.statements(file.Stmts, scope, depth)
+	}
+}
+
+// statements takes its scope by value, as a subshell does.
+func (p *parser) statements(list []*syntax.Stmt, scope Command, depth int) {
+	for _, statement := range list {
+		syntax.Walk(statement, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.Subshell:
+				p.statements(node.Stmts, scope, depth)
+				return false
+			case *syntax.CmdSubst:
+				p.statements(node.Stmts, scope, depth)
+				return false
+			case *syntax.FuncDecl:
+				return false
+			case *syntax.DeclClause:
+				scope.Env = assignments(scope.Env, node.Args)
+			case *syntax.Redirect:
+				if node.Hdoc == nil && node.Op != syntax.WordHdoc {
+					p.commands = append(p.commands, Command{Dir: scope.Dir, Redirects: []string{literal(node.Word.Parts, false)}})
+				}
+			case *syntax.CallExpr:
+				p.call(node, &scope, depth)
+			}
+			return true
+		})
+	}
+}
+
+func (p *parser) call(node *syntax.CallExpr, scope *Command, depth int) {
+	command := Command{Dir: scope.Dir, Env: assignments(scope.Env, node.Assigns)}
+	for _, word := range node.Args {
+		text := literal(word.Parts, false)
+		switch {
+		case command.Argv != nil:
+		case text == "env" || text == "command" || text == "exec":
+			continue
+		case strings.Contains(text, "="):
+			command.Env = append(command.Env, text)
+			continue
+		}
+		command.Argv = append(command.Argv, text)
+	}
+	if command.Argv == nil {
+		return
+	}
+	p.commands = append(p.commands, command)
+	switch name, last := path.Base(command.Argv[0]), command.Argv[len(command.Argv)-1]; {
+	case name == "cd" || name == "pushd":
+		if !filepath.IsAbs(last) {
+			last = filepath.Join(scope.Dir, last)
+		}
+		if p.isDir(last) {
+			scope.Dir = filepath.Clean(last)
+		}
+	case strings.HasSuffix(name, "sh") && len(command.Argv) == 3 && strings.HasSuffix(command.Argv[1], "c"):
+		p.script(last, command, depth+1)
+	}
+}
+
+func assignments(env []string, assigns []*syntax.Assign) []string {
+	env = env[:len(env):len(env)]
+	for _, assign := range assigns {
+		if assign.Name != nil && assign.Value != nil {
+			env = append(env, assign.Name.Value+"="+literal(assign.Value.Parts, false))
+		}
+	}
+	return env
+}
+
+// literal is a word without its quoting.
+func literal(parts []syntax.WordPart, quoted bool) string {
+	var word strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			for i := 0; i < len(part.Value); i++ {
+				if part.Value[i] == '\\' && i+1 < len(part.Value) && (!quoted || strings.IndexByte("\"\\$`", part.Value[i+1]) >= 0) {
+					i++
+				}
+				word.WriteByte(part.Value[i])
+			}
+		case *syntax.SglQuoted:
+			word.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			word.WriteString(literal(part.Parts, true))
+		default:
+			word.WriteString(Unknown)
+		}
+	}
+	return word.String()
+}
+
+// Paths guesses at what the command touches: each word that could be a path,
+// made absolute, and cut back to its directory at a pattern or an unknown part.
+func (c Command) Paths() (paths []string) {
+	words := c.Redirects
+	if len(c.Argv) > 0 && c.Argv[0] != "echo" && c.Argv[0] != "printf" {
+		words = c.Argv
+	}
+	for _, word := range words {
+		if strings.HasPrefix(word, "-") {
+			_, word, _ = strings.Cut(word, "=")
+		}
+		if at := strings.IndexAny(word, "*?{"+Unknown); at >= 0 {
+			word = word[:strings.LastIndex(word[:at], "/")+1]
+		}
+		word, _, _ = strings.Cut(word, ":") // as in file:line and file::test
+		if word != "" && !filepath.IsAbs(word) {
+			word = filepath.Join(c.Dir, word)
+		}
+		if word != "" {
+			paths = append(paths, filepath.Clean(word))
+		}
+	}
+	return paths
+}

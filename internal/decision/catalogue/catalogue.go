@@ -27,6 +27,8 @@ type Tool struct {
 	Name string
 	// Programs are the names it is installed under, if not just Name.
 	Programs []string
+	// Package is its name in a lock file, if not Name.
+	Package string
 	// Files are globs. One without a slash matches a file's name in any letter case.
 	Files []string
 	// Interpreters claim a file with no extension by its "#!" line.

@@ -45,6 +45,14 @@ type Job struct {
 // Formats tells a formatter from a linter.
 func (j *Job) Formats() bool { return j.Command == j.Tool.Format }
 
+// Role is "format" or "lint".
+func (j *Job) Role() string {
+	if j.Formats() {
+		return "format"
+	}
+	return "lint"
+}
+
 // Pass is a job that does not run on a file.
 type Pass struct {
 	*Job

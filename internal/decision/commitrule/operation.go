@@ -3,7 +3,10 @@
 package commitrule
 
 import (
+	"strings"
+
 	"github.com/handrail/handrail/internal/decision/claims"
+	"github.com/handrail/handrail/internal/decision/text"
 )
 
 // Situation is the state of the repository, and the commit being asked for.
@@ -29,6 +32,21 @@ type Refusal struct {
 	Reason string
 	Items  []string
 	Hints  []string
+}
+
+// Brief is the refusal in at most limit bytes. A hint is given whole or not at all.
+func (r *Refusal) Brief(limit int) string {
+	lines := []string{text.Escape(r.Reason)}
+	for _, item := range r.Items {
+		lines = append(lines, "  "+text.Escape(item))
+	}
+	brief := text.Clip(strings.Join(lines, "\n"), limit/3)
+	for _, hint := range r.Hints {
+		if line := "\nhint: " + text.Escape(hint); len(brief)+len(line) <= limit {
+			brief += line
+		}
+	}
+	return brief
 }
 
 // Operation returns the refusal for a commit that does not fit the operation, or nil.

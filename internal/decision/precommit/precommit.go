@@ -17,7 +17,7 @@ const FileName = ".pre-commit-config.yaml"
 
 // Hook is one entry that runs at commit.
 type Hook struct {
-	ID string
+	ID, Repo, Rev string
 	// Entry is a local hook's command, in words.
 	Entry []string
 	Args  []string
@@ -40,7 +40,8 @@ func Load(search *configdetect.Search, top string) ([]*Hook, error) {
 				continue
 			}
 			hooks = append(hooks, &Hook{
-				ID:       strings.Join(texts(entry["id"]), ""),
+				ID:   strings.Join(texts(entry["id"]), ""),
+				Repo: strings.Join(texts(repo["repo"]), ""), Rev: strings.Join(texts(repo["rev"]), ""),
 				Entry:    strings.Fields(strings.Join(texts(entry["entry"]), "")),
 				Args:     texts(entry["args"]),
 				files:    append(config.Strings("files"), texts(entry["files"])...),

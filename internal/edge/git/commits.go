@@ -1,10 +1,11 @@
 package git
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/handrail/handrail/internal/edge/state"
 )
 
 // Commit is one commit, and what it changed against its first parent.
@@ -90,15 +91,12 @@ func (r *Repo) MoveRef(ref, commit, why string, from ...string) error {
 
 // Replant makes a commit on parent with the change, message and author of c,
 // signed as the repository asks. It touches no index, file or ref.
-func (r *Repo) Replant(c Commit, parent, tempDir string) (string, error) {
-	if err := os.MkdirAll(tempDir, 0o777); err != nil {
-		return "", err
-	}
-	dir, err := os.MkdirTemp(tempDir, "index")
+func (r *Repo) Replant(c Commit, parent string) (string, error) {
+	dir, cleanUp, err := state.TempDir(r.Dir)
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(dir)
+	defer cleanUp()
 	// step does nothing after a failure, so that one check serves for all.
 	step := func(repo *Repo, args ...string) (out string) {
 		if err == nil {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/handrail/handrail/internal/edge/files"
 	"github.com/handrail/handrail/internal/edge/proc"
+	"github.com/handrail/handrail/internal/edge/state"
 )
 
 // Only is the same work tree, in which only changes within the pathspecs,
@@ -44,7 +45,9 @@ func (r *Repo) StagedMatching(pattern string) ([]Change, error) {
 }
 
 // ByPathspec reports whether the index is the one that git commit -- PATH makes up.
-func (r *Repo) ByPathspec() bool { return strings.HasPrefix(filepath.Base(r.Index), "next-index-") }
+func (r *Repo) ByPathspec() bool {
+	return r.only != nil || strings.HasPrefix(filepath.Base(r.Index), "next-index-")
+}
 
 // OwnIndex reports whether the index is the work tree's lasting one.
 func (r *Repo) OwnIndex() bool {
@@ -147,15 +150,12 @@ func (r *Repo) whenUnlocked(attempt func() error) error {
 }
 
 // Merge returns ours with the change from base to theirs, if that merges cleanly.
-func (r *Repo) Merge(ours, base, theirs, tempDir string) (merged string, clean bool, err error) {
-	if err := os.MkdirAll(tempDir, 0o777); err != nil {
-		return "", false, err
-	}
-	dir, err := os.MkdirTemp(tempDir, "merge")
+func (r *Repo) Merge(ours, base, theirs string) (merged string, clean bool, err error) {
+	dir, cleanUp, err := state.TempDir(r.Dir)
 	if err != nil {
 		return "", false, err
 	}
-	defer os.RemoveAll(dir)
+	defer cleanUp()
 	args := []string{"merge-file", "--stdout", "--quiet"}
 	for i, content := range []string{ours, base, theirs} {
 		args = append(args, filepath.Join(dir, strconv.Itoa(i)))

@@ -31,6 +31,19 @@ func (r *Repo) Config(args ...string) (string, error) {
 	return r.optional(append([]string{"config"}, args...)...)
 }
 
+// SetConfig sets a key in the repository's own config; "" unsets it.
+func (r *Repo) SetConfig(key, value string) error {
+	args := []string{"config", "--local", key, value}
+	if value == "" {
+		args = []string{"config", "--local", "--unset", key}
+	}
+	const wasNotSet = 5
+	if _, err := r.run(args...); !exitedWith(err, wasNotSet) {
+		return err
+	}
+	return nil
+}
+
 // Target is the branch's upstream, else the same name on origin.
 func (r *Repo) Target(branch string) (Target, error) {
 	out, err := r.Config("-z", "--get-regexp", `^(branch\..*\.(remote|merge)|remote\.origin\.url)$`)

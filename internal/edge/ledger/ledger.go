@@ -80,6 +80,15 @@ func (l *Ledger) live() map[string]session.Session {
 	return l.sessions
 }
 
+// Recognize makes the caller the session that the host last reported from the caller's own process.
+func (l *Ledger) Recognize(host string) {
+	for _, s := range l.live() {
+		if s.Host == host && s.Process == l.Me.Process {
+			l.Me.ID, l.Me.Host = s.ID, s.Host
+		}
+	}
+}
+
 func shardOf(path string) string {
 	hash := fnv.New32a()
 	hash.Write([]byte(path))

@@ -81,10 +81,10 @@ func locatesRepository(variable string) bool {
 	return false
 }
 
-// LookPath finds a program on PATH, or checks the one that a path names.
-func LookPath(name string) (string, bool) {
-	path, err := exec.LookPath(name)
-	return path, err == nil
+// Installed reports whether a program is on PATH.
+func Installed(name string) bool {
+	_, err := exec.LookPath(name)
+	return err == nil
 }
 
 type limitedBuffer struct {

@@ -41,6 +41,14 @@ func Scratch(gitDir string) string {
 	return dir.Path
 }
 
+// TempDir makes a new directory in Scratch.
+func TempDir(gitDir string) (dir string, cleanUp func(), err error) {
+	if err = os.MkdirAll(Scratch(gitDir), 0o777); err == nil {
+		dir, err = os.MkdirTemp(Scratch(gitDir), "")
+	}
+	return dir, func() { _ = os.RemoveAll(dir) }, err
+}
+
 // InCache is the user's own state, which belongs to no one repository.
 func InCache() Dir {
 	cache, err := os.UserCacheDir()

@@ -19,6 +19,8 @@ type Host struct {
 	// env and files (by path from the home) may use {url} and {repo}.
 	env   []string
 	files map[string]string
+	// Trust takes the step that the host needs before it runs a project's hooks, if any.
+	Trust func(*testbed.Repo)
 	// Write and Shell are the calls that create a file and run a command. Read is nil if there is no such tool.
 	Write func(path, content string) Call
 	Read  func(path string) Call
@@ -52,7 +54,7 @@ var (
 		argv: []string{"codex", "exec", "-s", "danger-full-access", "-m", "gpt-5.5", "-c", "model_provider=mock",
 			"-c", `model_providers.mock={name="mock",base_url="{url}/v1",env_key="MOCK_KEY",wire_api="responses"}`,
 			"-c", "analytics.enabled=false", "-c", "features.plugins=false", "go"},
-		env: []string{"MOCK_KEY=dummy"},
+		env: []string{"MOCK_KEY=dummy"}, Trust: trustCodexHooks,
 		Write: func(path, content string) Call {
 			added := strings.ReplaceAll(strings.TrimSuffix(content, "\n"), "\n", "\n+")
 			return Call{"apply_patch", "*** Begin Patch\n*** Add File: " + path + "\n+" + added + "\n*** End Patch\n"}
@@ -60,14 +62,14 @@ var (
 		Shell: caller("exec_command", "cmd", object{"login": false}),
 	}
 	Gemini = Host{
-		Name:  "gemini",
+		Name: "gemini", Trust: remember(".gemini/trustedFolders.json", `{"{repo}": "TRUST_FOLDER"}`),
 		argv:  []string{"gemini", "-m", "gemini-2.5-flash", "--yolo", "-p", "go"},
 		env:   []string{"GOOGLE_GEMINI_BASE_URL={url}", "GEMINI_API_KEY=dummy"},
 		files: map[string]string{".gemini/settings.json": `{"security":{"auth":{"selectedType":"gemini-api-key"}},"privacy":{"usageStatisticsEnabled":false}}`},
 		Write: writer("write_file", "file_path", "content"), Read: caller("read_file", "file_path", nil), Shell: caller("run_shell_command", "command", nil),
 	}
 	Copilot = Host{
-		Name:  "copilot",
+		Name: "copilot", Trust: remember(".copilot/config.json", `{"trustedFolders": ["{repo}"]}`),
 		argv:  []string{"copilot", "--allow-all", "-p", "go"},
 		env:   []string{"COPILOT_OFFLINE=true", "COPILOT_PROVIDER_BASE_URL={url}/v1", "COPILOT_PROVIDER_API_KEY=dummy", "COPILOT_MODEL=mock"},
 		Write: writer("create", "path", "file_text"), Read: caller("view", "path", nil), Shell: caller("bash", "command", described),
@@ -101,9 +103,13 @@ func (h Host) Program(repo *testbed.Repo) string {
 	if os.Getenv("HANDRAIL_HOSTS") == "" {
 		repo.T.Skip("BLOCKED: the real hosts are not installed; scripts/test-hosts installs them")
 	}
-	path := filepath.Join(testbed.Tools(), "hosts", "node_modules", ".bin", h.argv[0])
+	path := pinned(h.argv[0])
 	testbed.Need(repo.T, path)
 	return path
+}
+
+func pinned(name string) string {
+	return filepath.Join(testbed.Tools(), "hosts", "node_modules", ".bin", name)
 }
 
 // Run has the host's model make the calls in the repository. It returns the

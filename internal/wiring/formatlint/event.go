@@ -30,18 +30,46 @@ func (r *run) answerStdin() (answered bool, err error) {
 	if err != nil || cli.Allowed("all") {
 		return true, err
 	}
+	message, objects, err := r.answer()
+	if err != nil {
+		return true, err
+	}
+	return true, project.Send(r.event.Reply(message, objects))
+}
+
+// Answer judges the files of an agent's event. It returns what to tell the
+// model, and whether that holds findings. Bad input that leaves nothing else to
+// say is printed, and returned as an exit code.
+func Answer(event *host.Event) (message string, objects bool, err error) {
+	r := newRun()
+	r.event = event
+	return r.answer()
+}
+
+func (r *run) answer() (message string, objects bool, err error) {
 	r.dir = files.Real(r.event.Dir)
 	switch {
-	case r.event.Kind == host.AfterTool:
+	case r.event.Kind == host.AfterTool && len(r.event.Edited) > 0:
 		r.admitAll(r.event.Edited)
 		r.judge()
 	case r.event.Kind == host.TurnEnd && !r.event.Continued:
 		r.catchUp()
+	default:
+		return "", false, nil
 	}
-	return true, r.reply()
+	report := r.finish()
+	if len(report.Findings)+len(report.Formatted) > 0 || slices.ContainsFunc(report.Notices, func(n notice) bool { return n.Kind != badInput }) {
+		return r.message(report), len(report.Findings) > 0, nil
+	}
+	for _, n := range report.Notices {
+		r.Say(term.Bad, "%s", n)
+		err = cli.Exit(exitEventFault)
+	}
+	return "", false, err
 }
 
 func (r *run) admitAll(paths []string) {
+	paths = slices.Clone(paths)
 	for i, path := range paths {
 		paths[i] = files.RealParent(path)
 	}
@@ -49,22 +77,6 @@ func (r *run) admitAll(paths []string) {
 	for _, path := range slices.Compact(paths) {
 		r.admit(r.locate(path))
 	}
-}
-
-func (r *run) reply() error {
-	report := r.finish()
-	switch onlyBadInput := !slices.ContainsFunc(report.Notices, func(n notice) bool { return n.Kind != badInput }); {
-	case len(report.Findings) > 0:
-		return project.Send(r.event.Reply(r.message(report), true))
-	case len(report.Formatted) > 0 || !onlyBadInput:
-		return project.Send(r.event.Reply(r.message(report), false))
-	case len(report.Notices) > 0:
-		for _, n := range report.Notices {
-			r.Say(term.Bad, "%s", n)
-		}
-		return cli.Exit(exitEventFault)
-	}
-	return nil
 }
 
 // message words the report for a model, within the reply limit. Findings are

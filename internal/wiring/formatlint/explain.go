@@ -65,11 +65,7 @@ func (r *run) protection(f *file) string {
 }
 
 func (r *run) explainJob(job *choice.Job, verdict string) {
-	role := "lint"
-	if job.Formats() {
-		role = "format"
-	}
-	say("  %s (%s) %s", job.Tool.Name, role, verdict)
+	say("  %s (%s) %s", job.Tool.Name, job.Role(), verdict)
 	for config := job.Config; config != nil; config = config.Parent {
 		say("    config: %s", r.show(config.Path))
 	}

@@ -66,9 +66,14 @@ type run struct {
 
 // Main runs the program and returns its exit code.
 func Main(args []string) int {
+	r := newRun()
+	return r.Main(func() error { return r.dispatch(args) })
+}
+
+func newRun() *run {
 	r := &run{started: time.Now(), framework: os.Getenv("PRE_COMMIT") == "1"}
 	r.Program.Program, r.Help, r.FaultCode = "format-and-lint", help, exitFault
-	return r.Main(func() error { return r.dispatch(args) })
+	return r
 }
 
 func (r *run) dispatch(args []string) error {

@@ -183,7 +183,7 @@ func (t *tree) mergeIntoWorkTree(f *file) error {
 	}
 	if string(current) != base {
 		var clean bool
-		if next, clean, err = t.repo.Merge(string(current), base, next, t.scratch()); err != nil {
+		if next, clean, err = t.repo.Merge(string(current), base, next); err != nil {
 			return fmt.Errorf("cannot merge: %w", err)
 		} else if !clean {
 			return errors.New("the formatting overlaps its unstaged edits")

@@ -1,7 +1,6 @@
 package formatlint
 
 import (
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/handrail/handrail/internal/decision/choice"
 	"github.com/handrail/handrail/internal/decision/settings"
-	"github.com/handrail/handrail/internal/decision/text"
 	"github.com/handrail/handrail/internal/edge/files"
 	"github.com/handrail/handrail/internal/edge/git"
 	"github.com/handrail/handrail/internal/edge/state"
@@ -122,17 +120,7 @@ func (f *file) offLimits() string {
 	return ""
 }
 
-func (f *file) plan() (choice.Plan, error) {
-	interpreter := ""
-	if filepath.Ext(f.path) == "" && f.info != nil && f.info.Mode().IsRegular() {
-		if script, err := os.Open(f.path); err == nil {
-			start, _ := io.ReadAll(io.LimitReader(script, 256))
-			interpreter = text.Interpreter(string(start))
-			script.Close()
-		}
-	}
-	return f.tree.chooser.Plan(f.path, f.rel, interpreter)
-}
+func (f *file) plan() (choice.Plan, error) { return project.Plan(f.tree.chooser, f.path, f.rel) }
 
 // admit gives the file its jobs and, if it has any, a place in its tree.
 func (r *run) admit(f *file) {

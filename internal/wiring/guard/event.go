@@ -2,6 +2,7 @@ package guard
 
 import (
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/handrail/handrail/internal/decision/claims"
@@ -12,15 +13,43 @@ import (
 	"github.com/handrail/handrail/internal/wiring/project"
 )
 
-// recordEvent notes what an agent's event says about who writes what.
-func (g *guard) recordEvent() error {
+// Answer records an agent's event. It returns a refusal if the event announces
+// a commit that git's hooks would have refused, had the host left them on.
+func Answer(event *host.Event) (refusal string) {
+	g := newGuard()
+	g.Main(func() error {
+		if event.Kind != host.BeforeTool || event.Command == "" || !event.Host.SkipsGitHooks {
+			return g.recordEvent(event)
+		}
+		refused, err := g.judgeLine(event, session.Current(event.Host.Name, event.Session))
+		if refused != nil {
+			refusal = "handoff-guard: refusing to commit, so none of this command was run: " + refused.Brief(host.ReplyLimit-100)
+		}
+		return err
+	})
+	return refusal
+}
+
+func (g *guard) recordStdin() error {
 	event, err := project.Event()
 	if err != nil {
 		return err
 	} else if event == nil {
 		return g.Usage("record needs an agent's event on stdin, or the arguments of git's post-index-change or pre-rebase hook")
 	}
+	return g.recordEvent(event)
+}
+
+// recordEvent notes what an agent's event says about who writes what.
+func (g *guard) recordEvent(event *host.Event) error {
+	unhooked := event.Host.SkipsGitHooks && event.Kind == host.AfterTool && strings.Contains(event.Command, "git")
+	if len(event.Edited) == 0 && event.Kind != host.SessionStart && event.Kind != host.SessionEnd && !unhooked {
+		return nil
+	}
 	me := session.Current(event.Host.Name, event.Session)
+	if unhooked {
+		return g.recordLine(event, me)
+	}
 	if top := files.WorkTreeTop(files.Real(event.Dir)); top != "" {
 		g.use(git.Open(top), me)
 		switch {

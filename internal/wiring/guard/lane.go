@@ -41,8 +41,6 @@ type lane struct {
 
 func (l *lane) file() string { return l.repo.Path(l.rel) }
 
-func (l *lane) scratch() string { return state.Scratch(l.repo.Dir) }
-
 func onePathElement(name string) bool {
 	return filepath.IsLocal(name) && name != "." && !strings.EqualFold(name, ".git") && !strings.ContainsAny(name, `/\`) &&
 		!strings.ContainsFunc(name, unicode.IsControl) && strings.TrimSpace(name) == name
@@ -107,8 +105,12 @@ func (g *guard) clone(l *lane) error {
 	if l.repo = l.repo.WithEnv(identity...); err != nil || files.Exists(l.repo.Dir) {
 		return err
 	}
-	unfinished := filepath.Join(state.Scratch(g.repo.CommonDir()), fmt.Sprint("clone-", os.Getpid()))
-	defer os.RemoveAll(unfinished)
+	dir, cleanUp, err := state.TempDir(g.repo.CommonDir())
+	if err != nil {
+		return err
+	}
+	defer cleanUp()
+	unfinished := filepath.Join(dir, "clone")
 	if err := g.repo.WithIndex("").WithEnv(identity...).Clone(l.url, unfinished); err != nil {
 		g.Say(term.Bad, "nothing written: cannot clone handoff.repo: %v", err)
 		return exitNotPushed
@@ -163,7 +165,7 @@ func (l *lane) replace(old, next []byte) error {
 	if err := os.MkdirAll(filepath.Dir(l.file()), 0o777); err != nil {
 		return err
 	}
-	return files.Replace(l.file(), old, next, l.scratch())
+	return files.Replace(l.file(), old, next, state.Scratch(l.repo.Dir))
 }
 
 // git is a command for the lane's repository that can be pasted anywhere.

@@ -64,9 +64,14 @@ type guard struct {
 
 // Main runs the program and returns its exit code.
 func Main(args []string) int {
+	g := newGuard()
+	return g.Main(func() error { return g.dispatch(args) })
+}
+
+func newGuard() *guard {
 	g := &guard{}
 	g.Program.Program, g.Help, g.FaultCode = "handoff-guard", help, exitFault
-	return g.Main(func() error { return g.dispatch(args) })
+	return g
 }
 
 func (g *guard) dispatch(args []string) error {
@@ -98,6 +103,9 @@ func (g *guard) open() (err error) {
 		return err
 	}
 	g.use(repo, session.Current("", ""))
+	if !g.ledger.Me.Agent() && os.Getenv("GEMINI_CLI") != "" {
+		g.ledger.Recognize("gemini") // its shell has no session id
+	}
 	if g.dir, err = files.WorkDir(); g.dir == repo.Top && repo.Index != "" {
 		g.dir = repo.Path(os.Getenv("GIT_PREFIX"))
 	}

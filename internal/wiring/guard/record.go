@@ -33,7 +33,7 @@ func (g *guard) record(args []string) error {
 	callers := lineage.Gits(session.Ancestors())
 	switch indexChanged := len(hookArgs) == 2 && strings.Trim(hookArgs[0]+hookArgs[1], "01") == ""; {
 	case len(hookArgs) == 0:
-		return g.recordEvent()
+		return g.recordStdin()
 	case !indexChanged:
 		return g.recordRebase(hookArgs)
 	case len(callers) > 1 && callers[0].Verb == "apply" && callers[1].Stages(): // git add --patch
@@ -79,11 +79,11 @@ func (g *guard) recordIndexChange(command lineage.Git) error {
 	case command.Reverts():
 		return g.endReverted()
 	}
-	return g.recordStaging(command)
+	return g.recordStaging(command, os.Getenv("GIT_PREFIX"))
 }
 
-func (g *guard) recordStaging(command lineage.Git) error {
-	prefix, specs := os.Getenv("GIT_PREFIX"), command.Operands
+func (g *guard) recordStaging(command lineage.Git, prefix string) error {
+	specs := command.Operands
 	if list, fromFile := command.Flags["--pathspec-from-file"]; fromFile {
 		content, _ := files.Read(files.From(g.repo.Path(prefix), list))
 		if specs = strings.FieldsFunc(text.LF(string(content)), func(r rune) bool { return r == '\n' || r == 0 }); len(specs) == 0 {

@@ -80,7 +80,7 @@ func (l *lane) replay(head, fork, tip string) error {
 	commits, err := l.unpublished(tip)
 	for _, c := range commits {
 		if err == nil {
-			tip, err = l.repo.Replant(c, tip, l.scratch())
+			tip, err = l.repo.Replant(c, tip)
 		}
 	}
 	if err != nil {

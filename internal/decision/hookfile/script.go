@@ -1,0 +1,69 @@
+package hookfile
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/handrail/handrail/internal/decision/text"
+)
+
+// mark ends each line that we put in a git hook.
+const mark = " # handrail"
+
+const shebang = "#!/bin/sh\n"
+
+// GitHook is the line that one of git's hooks needs.
+type GitHook struct{ Name, Line string }
+
+// GitHooks are ours. None reads stdin, so a hook's own lines still can.
+var GitHooks = []GitHook{
+	{"pre-commit", "if command -v handoff-guard >/dev/null && command -v format-and-lint >/dev/null; " +
+		"then handoff-guard check && format-and-lint --staged || exit; else echo '" + Missing + "' >&2; fi" + mark},
+	{"prepare-commit-msg", `! command -v handoff-guard >/dev/null || handoff-guard check "$@" || exit` + mark},
+	{"post-index-change", `! command -v handoff-guard >/dev/null || handoff-guard record "$@"` + mark},
+	{"pre-rebase", `! command -v handoff-guard >/dev/null || handoff-guard record "$@"` + mark},
+}
+
+// Forward is the line that runs the hook of that name in the git directory,
+// which setting core.hooksPath would silence.
+func Forward(name string) GitHook {
+	return GitHook{name, `hook=$(git rev-parse --git-common-dir)/hooks/` + name + `; [ ! -x "$hook" ] || "$hook" "$@" || exit` + mark}
+}
+
+// InScript reports whether a git hook calls us, by our line or one of the user's.
+func InScript(content string) bool {
+	return slices.ContainsFunc(text.Lines(content), func(line string) bool {
+		return strings.Contains(line, "handoff-guard") && !strings.HasPrefix(strings.TrimSpace(line), "#")
+	})
+}
+
+// AddToScript puts the line ahead of a shell script's own, which may end in
+// exec or exit. The script keeps its name and place, which many depend on.
+func AddToScript(content, line string) (string, error) {
+	if content == "" {
+		return shebang + line + "\n", nil
+	}
+	if strings.Contains(content, line) || InScript(line) && InScript(content) {
+		return content, nil
+	}
+	if text.Binary(content) || !slices.Contains([]string{"", "sh", "bash", "dash", "zsh", "ksh"}, text.Interpreter(content)) {
+		return "", errors.New("it is not a shell script")
+	}
+	lines, at := text.Lines(content), 0
+	for at < len(lines) && strings.HasSuffix(lines[at], "\n") && (at == 0 && strings.HasPrefix(lines[0], "#!") || isOurLine(lines[at])) {
+		at++
+	}
+	return strings.Join(slices.Insert(lines, at, line+"\n"), ""), nil
+}
+
+// RemoveFromScript returns the script without our lines, or "" if nothing else is in it.
+func RemoveFromScript(content string) string {
+	rest := strings.Join(slices.DeleteFunc(text.Lines(content), isOurLine), "")
+	if rest != content && text.LF(rest) == shebang {
+		return ""
+	}
+	return rest
+}
+
+func isOurLine(line string) bool { return strings.HasSuffix(strings.TrimSpace(line), mark) }

@@ -1,0 +1,58 @@
+package git
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/handrail/handrail/internal/decision/lineage"
+	"github.com/handrail/handrail/internal/edge/files"
+)
+
+// WithCopyOfIndex is the same work tree with a copy of its index at path.
+func (r *Repo) WithCopyOfIndex(path string) (*Repo, error) {
+	index := filepath.Join(r.Dir, "index")
+	info, err := os.Stat(index)
+	if files.Absent(err) {
+		return r.WithIndex(path), nil
+	} else if err != nil {
+		return nil, err
+	}
+	content, err := os.ReadFile(index)
+	if err == nil {
+		err = os.WriteFile(path, content, 0o600)
+	}
+	if err == nil {
+		// git compares this time with the entries' to know which it can trust.
+		err = os.Chtimes(path, info.ModTime(), info.ModTime())
+	}
+	return r.WithIndex(path), err
+}
+
+// Rehearse does to the index what the command would, and nothing to any file or
+// ref. A path that the command line has yet to create is passed over.
+func (r *Repo) Rehearse(command lineage.Git) {
+	var args []string
+	switch {
+	case command.Has("-n", "--dry-run", "-N", "--intent-to-add", "-p", "--patch", "-i", "--interactive", "--pathspec-from-file", "--soft"):
+		return
+	case command.Verb == "add" || command.Verb == "stage":
+		if args = []string{"add", "--all"}; command.Has("-u", "--update") {
+			args[1] = "--update"
+		}
+	case command.Verb == "rm":
+		args = []string{"rm", "--cached", "-r", "--force", "--quiet"}
+	case command.Verb == "mv":
+		args, command.Operands = []string{"rm", "--cached", "-r", "--force", "--quiet"}, command.Operands[:max(len(command.Operands), 1)-1]
+	case command.Verb == "reset" || command.Verb == "restore" && command.Has("--staged", "-S"):
+		if args = []string{"restore", "--staged"}; len(command.Operands) == 0 || len(command.Operands) == 1 && command.Operands[0] == "HEAD" {
+			command.Operands = []string{":/"}
+		}
+	default:
+		return
+	}
+	if _, err := r.run(append(append(args, "--"), command.Operands...)...); err != nil && len(command.Operands) > 1 {
+		for _, spec := range command.Operands {
+			_, _ = r.run(append(args, "--", spec)...)
+		}
+	}
+}

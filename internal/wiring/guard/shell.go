@@ -1,0 +1,114 @@
+package guard
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/handrail/handrail/internal/decision/commitrule"
+	"github.com/handrail/handrail/internal/decision/host"
+	"github.com/handrail/handrail/internal/decision/lineage"
+	"github.com/handrail/handrail/internal/decision/shell"
+	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/internal/edge/git"
+	"github.com/handrail/handrail/internal/edge/session"
+	"github.com/handrail/handrail/internal/edge/state"
+)
+
+// step is one git command in an agent's shell line.
+type step struct {
+	lineage.Git
+	top, prefix string
+	// allow is the command's own HANDRAIL_ALLOW.
+	allow string
+}
+
+// stepsOf lists a line's git commands, up to the first whose effect on the index cannot be foreseen.
+func stepsOf(event *host.Event) (steps []step) {
+	for _, command := range shell.Parse(event.Command, event.Dir, files.IsDir) {
+		parsed, isGit := lineage.ParseGit(command.Argv)
+		if !isGit {
+			if len(command.Argv) > 1 && path.Base(command.Argv[0]) == "handoff-guard" && command.Argv[1] == "adopt" {
+				break
+			}
+			continue
+		}
+		s, dir := step{Git: parsed}, command.Dir
+		for _, next := range parsed.Dirs {
+			dir = files.From(dir, next)
+		}
+		for _, variable := range command.Env {
+			if value, ok := strings.CutPrefix(variable, "HANDRAIL_ALLOW="); ok {
+				s.allow = value
+			}
+		}
+		dir = files.Real(dir)
+		s.top = files.WorkTreeTop(dir)
+		s.prefix, _ = files.Below(s.top, dir)
+		if s.top == "" || s.Reverts() && s.Verb != "restore" && s.Verb != "reset" && !s.Has("-b", "-c") || s.Replays() || s.Verb == "stash" {
+			break
+		}
+		s.Operands = slices.DeleteFunc(s.Operands, func(word string) bool { return strings.Contains(word, shell.Unknown) })
+		if len(s.Operands) < len(parsed.Operands) && len(s.Operands) == 0 {
+			s.Operands = []string{":(literal)\x01"} // no known path, which is not every path
+		}
+		steps = append(steps, s)
+	}
+	return steps
+}
+
+// judgeLine stands in for git's hooks on a host that switches them off. It
+// plays the line's staging on a copy of the index, and judges its first commit.
+func (g *guard) judgeLine(event *host.Event, me session.Session) (*commitrule.Refusal, error) {
+	steps := stepsOf(event)
+	at := slices.IndexFunc(steps, func(s step) bool { return s.Verb == "commit" && !s.Has("--dry-run") })
+	if at < 0 {
+		return nil, nil
+	}
+	commit := steps[at]
+	repo := git.Open(commit.top)
+	dir, cleanUp, err := state.TempDir(repo.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer cleanUp()
+	trial, err := repo.WithCopyOfIndex(filepath.Join(dir, "index"))
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range steps[:at] {
+		if s.top == commit.top {
+			trial.In(s.prefix).Rehearse(s.Git)
+		}
+	}
+	if commit.Has("-a", "--all") || len(commit.Operands) > 0 {
+		trial.In(commit.prefix).Rehearse(lineage.Git{Verb: "add", Flags: map[string]string{"-u": ""}, Operands: commit.Operands})
+	}
+	if len(commit.Operands) > 0 && !commit.Has("-i", "--include") {
+		trial = trial.Only(commit.prefix, commit.Operands)
+	}
+	g.use(trial, me)
+	g.dir = repo.Path(commit.prefix)
+	if commit.allow != "" {
+		os.Setenv("HANDRAIL_ALLOW", commit.allow)
+	}
+	return g.judge(&attempt{command: commit.Git})
+}
+
+// recordLine stands in for post-index-change on such a host.
+func (g *guard) recordLine(event *host.Event, me session.Session) error {
+	for _, s := range stepsOf(event) {
+		if g.use(git.Open(s.top), me); s.Stages() {
+			if err := g.recordStaging(s.Git, s.prefix); err != nil {
+				return err
+			}
+		}
+	}
+	if top := files.WorkTreeTop(files.Real(event.Dir)); top != "" {
+		g.use(git.Open(top), me)
+		return g.endReverted()
+	}
+	return nil
+}

@@ -1,0 +1,129 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/handrail/handrail/internal/decision/hookfile"
+	"github.com/handrail/handrail/internal/edge/files"
+)
+
+func (s *setup) defaultHooksDir() string { return filepath.Join(s.repo.CommonDir(), "hooks") }
+
+// hooksDir is where git looks for hooks, and the scope of the core.hooksPath that says so, if any.
+func (s *setup) hooksDir() (dir, scope string, err error) {
+	setting, err := s.repo.Config("--show-scope", "--type=path", "core.hooksPath")
+	if scope, dir, _ = strings.Cut(setting, "\t"); scope == "" {
+		return s.defaultHooksDir(), "", err
+	}
+	return files.From(s.repo.Top, dir), scope, err
+}
+
+// scriptFor is the file that holds a hook's commands. husky rewrites its hooks
+// directory on every npm install, and runs the scripts in the one above.
+func scriptFor(dir, name string) (path string, sourced bool) {
+	if filepath.Base(dir) == "_" && files.Exists(filepath.Join(dir, "h")) && strings.Contains(read(filepath.Join(dir, name)), `/h"`) {
+		return filepath.Join(filepath.Dir(dir), name), true
+	}
+	return filepath.Join(dir, name), false
+}
+
+func runnable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows")
+}
+
+// activeHooks lists the hooks in dir that do something besides calling us.
+func activeHooks(dir string) (names []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if path := filepath.Join(dir, entry.Name()); !strings.Contains(entry.Name(), ".") && runnable(path) && hookfile.RemoveFromScript(read(path)) != "" {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+func (s *setup) wireGit(w *writer, hooksPath string) error {
+	dir, scope, err := s.hooksDir()
+	if err != nil {
+		return err
+	}
+	own := scope == "" || scope == "local" || scope == "worktree"
+	if hooksPath == "" {
+		if own {
+			s.addLines(w, dir, hookfile.GitHooks)
+		} else {
+			s.declineGit(dir, fmt.Sprintf("core.hooksPath is set in your %s config, and handrail changes this repository only", scope))
+		}
+		return nil
+	}
+	cwd, err := files.WorkDir()
+	if err != nil {
+		return err
+	}
+	target := files.Real(files.From(cwd, hooksPath))
+	rel, inside := files.Below(s.repo.Top, target)
+	switch {
+	case !inside || rel == "." || rel == ".git" || strings.HasPrefix(rel, ".git/"):
+		return s.Usage("--hooks-path must name a directory of the work tree, not %s", hooksPath)
+	case scope != "" && files.Real(dir) != target && (own || len(activeHooks(dir)) > 0):
+		s.declineGit(dir, "core.hooksPath is set already, and another would silence the hooks there")
+		return nil
+	}
+	hooks := slices.Clone(hookfile.GitHooks)
+	if scope == "" {
+		for _, name := range activeHooks(dir) {
+			// A hook that also calls us would then do so twice.
+			w.undo(filepath.Join(dir, name), nil)
+			hooks = append(hooks, hookfile.Forward(name))
+		}
+	}
+	before := s.problems
+	if s.addLines(w, target, hooks); s.problems > before || scope != "" && own {
+		return nil
+	}
+	return w.setHooksPath(rel)
+}
+
+func (s *setup) addLines(w *writer, dir string, hooks []hookfile.GitHook) {
+	for _, hook := range hooks {
+		path, sourced := scriptFor(dir, hook.Name)
+		err := w.change(gitAlone, path, func(old string) (string, error) {
+			next, err := hookfile.AddToScript(old, hook.Line)
+			if _, notLink := os.Readlink(path); notLink == nil && next != old {
+				return "", errors.New("it is a symbolic link")
+			} else if files.Exists(path) && !sourced && !runnable(path) {
+				return "", errors.New("it is not executable, so git does not run it")
+			}
+			return next, err
+		})
+		if err != nil {
+			s.decline("left %s alone: %v", s.show(path), err)
+			s.Hint("have it run this first: %s", hook.Line)
+		}
+	}
+}
+
+func (s *setup) declineGit(dir, reason string) {
+	if len(unwiredHooks(dir)) == 0 {
+		return
+	}
+	s.decline("left git's hooks in %s alone: %s", s.show(dir), reason)
+	for _, hook := range unwiredHooks(dir) {
+		path, _ := scriptFor(dir, hook.Name)
+		s.Hint("add this at the top of %s: %s", s.show(path), hook.Line)
+	}
+}
+
+func unwiredHooks(dir string) []hookfile.GitHook {
+	return slices.DeleteFunc(slices.Clone(hookfile.GitHooks), func(hook hookfile.GitHook) bool {
+		path, sourced := scriptFor(dir, hook.Name)
+		return hookfile.InScript(read(path)) && (sourced || runnable(path))
+	})
+}

@@ -1,0 +1,88 @@
+// Package hosts tests handrail inside the real agent hosts. See scripts/test-hosts.
+package hosts
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/handrail/handrail/internal/testbed"
+	"github.com/handrail/handrail/internal/testbed/agents"
+)
+
+func TestMain(m *testing.M) { os.Exit(testbed.Build(m).Run()) }
+
+// project has a linter, a formatter and two leaves.
+func project(t *testing.T, h agents.Host) *testbed.Repo {
+	t.Parallel()
+	repo := testbed.NewRepo(t)
+	h.Program(repo)
+	testbed.Need(t, "ruff")
+	repo.Write("ruff.toml", "lint.select = ['F']\n[format]\n")
+	repo.Write("AGENTS.md", "ROOT-RULE\n")
+	for _, name := range []string{"a", "b"} {
+		repo.Write(name+"/AGENTS.md", "LEAF-"+name+"-RULE\n")
+		repo.Write(name+"/x.txt", "CONTENT-OF-"+name+"\n")
+	}
+	repo.CommitAll()
+	return repo
+}
+
+func expectOnce(t *testing.T, request string, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if n := strings.Count(request, text); n != 1 {
+			t.Errorf("the model got %q %d times, want once", text, n)
+		}
+	}
+	if t.Failed() && os.Getenv("DUMP") != "" {
+		os.WriteFile("/tmp/dump-"+strings.ReplaceAll(t.Name(), "/", "-"), []byte(request), 0o644)
+	}
+}
+
+// ownResults are words from each host's own answer to a write.
+var ownResults = map[string]string{
+	"claude": "File created successfully", "codex": "Success. Updated the following files", "gemini": "Successfully created and wrote",
+	"copilot": "Created file", "opencode": "Wrote file successfully", "omp": "Successfully wrote",
+}
+
+func TestAfterInstall(t *testing.T) {
+	for _, h := range agents.All {
+		t.Run(h.Name, func(t *testing.T) {
+			repo := project(t, h)
+			// Copilot runs Claude Code's hooks as well, so each event arrives twice.
+			names := map[bool][]string{true: {"claude"}}[h.Name == "copilot"]
+			said := repo.Must(append([]string{"handrail", "install", h.Name}, names...)...)
+			if h.Trust != nil {
+				if !strings.Contains(said, "until you trust them") {
+					t.Errorf("install named no trust step: %s", said)
+				}
+				h.Trust(repo)
+			}
+			if said := repo.Must("handrail", "doctor"); !strings.Contains(said, "ok       "+h.Name+" is wired") {
+				t.Errorf("doctor: %s", said)
+			}
+			repo.CommitAll()
+			base := repo.Head()
+			repo.Write("theirs.txt", "theirs\n")
+			repo.With("HANDRAIL_SESSION=peer").Git("add", "theirs.txt")
+
+			read := h.Shell("cat b/x.txt")
+			if h.Read != nil {
+				read = h.Read(repo.Path("b/x.txt"))
+			}
+			requests := h.Run(repo,
+				h.Write(repo.Path("a/new.py"), "import os\nx=1\n"),
+				h.Shell("cat a/x.txt"),
+				read,
+				h.Shell("git add a/new.py && git commit -m mixed"),
+				h.Shell("echo 'x = 1' > a/new.py && git add a/new.py && git commit -m mine -- a/new.py"))
+			expectOnce(t, requests[1], ownResults[h.Name], "`os` imported but unused (ruff F401)", "with ruff:", "LEAF-a-RULE")
+			expectOnce(t, requests[3], "CONTENT-OF-a", "LEAF-a-RULE", "CONTENT-OF-b", "LEAF-b-RULE")
+			expectOnce(t, requests[4], "staged by agent session peer")
+			if log := repo.Git("log", "--format=%s", "--name-only", base+".."); log != "mine\n\na/new.py\n" {
+				t.Errorf("committed: %q", log)
+			}
+		})
+	}
+}

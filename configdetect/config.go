@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/handrail/handrail/internal/edge/files"
@@ -30,7 +31,7 @@ func (c *Config) OptsIn() bool {
 }
 
 // Value returns the setting at a dotted key within the tool's section, also
-// an inherited one. Tables are map[string]any and lists []any. It is nil if
+// an inherited one; a number picks from a list. Tables are map[string]any and lists []any. It is nil if
 // the key is not set, c is nil, or the file is not data (a script, say).
 func (c *Config) Value(key string) any {
 	if c == nil {
@@ -66,8 +67,13 @@ func (c *Config) Text(key string) string {
 
 func descend(value any, key string) any {
 	for part := range strings.FieldsFuncSeq(key, func(r rune) bool { return r == '.' }) {
-		table, _ := value.(map[string]any)
-		value = table[part]
+		list, _ := value.([]any)
+		if at, err := strconv.Atoi(part); err == nil && at >= 0 && at < len(list) {
+			value = list[at]
+		} else {
+			table, _ := value.(map[string]any)
+			value = table[part]
+		}
 	}
 	return value
 }

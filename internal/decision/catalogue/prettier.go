@@ -1,6 +1,8 @@
 package catalogue
 
 import (
+	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -38,8 +40,23 @@ var prettier = Tool{
 					s.Flags = append([]string{"--ignore-path", path}, s.Flags...)
 				}
 			}
-			s.SetsLineEnds = func(path string) bool { return s.editorConfig(path)["end_of_line"] != "" }
-			s.lineEndsAt("endOfLine")
+			if path := s.Search.File(s.Dir, ".gitignore"); path != "" {
+				s.Flags = append([]string{"--ignore-path", path}, s.Flags...)
+			}
+			s.SetsLineEnds = func(path string) bool { return prettierLineEnds(s, path) != "auto" }
 		},
 	},
+}
+
+// prettierLineEnds is the endOfLine that the configs give a file, or "auto" for none.
+func prettierLineEnds(s *Setup, path string) string {
+	setting := cmp.Or(s.Config.Text("endOfLine"), s.editorConfig(path)["end_of_line"], "auto")
+	overrides, _ := s.Config.Value("overrides").([]any)
+	for i := range overrides {
+		key := fmt.Sprint("overrides.", i)
+		if Matches(s.Config.Strings(key+".files"), relative(s.Config.Dir(), path)) {
+			setting = cmp.Or(s.Config.Text(key+".options.endOfLine"), setting)
+		}
+	}
+	return setting
 }

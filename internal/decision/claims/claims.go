@@ -48,7 +48,7 @@ type Owner struct {
 type State struct {
 	// Head and Staged are blobs, "" for none.
 	Head, Staged string
-	// Modified is the file's time, as in a Claim.
+	// Modified is the file's time, as in a Claim, or 0 if the file is as HEAD has it.
 	Modified int64
 }
 

@@ -59,7 +59,7 @@ func Operation(s Situation) *Refusal {
 	case s.Operation == "" || s.ByGit:
 		return nil
 	case s.Operation == "bisect":
-		return refuse(inProgress+", so the commit would be on no branch", "end it first: git bisect reset")
+		return refuse(inProgress, "end it first: git bisect reset")
 	case othersRebase:
 		return refuse(s.Rebaser.Name+" is in the middle of a rebase", "leave your changes unstaged, and commit when it is over; to see: git status")
 	case s.Applying, s.Strict:
@@ -75,7 +75,7 @@ func Operation(s Situation) *Refusal {
 	case s.ByPathspec:
 		return refuse(inProgress+", and a commit of some paths would end it half done", "conclude it with all that is staged: git commit")
 	case len(s.Marked) > 0:
-		return &Refusal{inProgress + ", and conflict markers are still staged in", s.Marked, []string{"resolve and stage them, then: " + resume}}
+		return &Refusal{inProgress + ", and conflict markers are still staged in", s.Marked, []string{"resolve and stage them, then: git commit"}}
 	}
 	return nil
 }

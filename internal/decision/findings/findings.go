@@ -57,12 +57,17 @@ func New(content string, current []Finding, base string, old []Finding) []Findin
 	diff := hunks.Diff(before, after)
 	oldSide := side{before, places(len(before), diff, func(h hunks.Hunk) hunks.Span { return h.Old })}
 	newSide := side{after, places(len(after), diff, func(h hunks.Hunk) hunks.Span { return h.New })}
+	// A syntax error in base hid its findings, so those on unchanged lines count as old.
+	blind := slices.ContainsFunc(old, func(f Finding) bool { return f.Fatal })
 	current, old = slices.Clone(current), slices.Clone(old)
 	// From the surest sign of being the same finding to the weakest.
-	for _, sign := range []func(side, Finding) string{side.spot, side.lineText, side.place} {
+	for _, sign := range []func(side, Finding) string{side.spot, side.lineText, side.place, side.position} {
 		current, old = unpaired(
 			current, func(f Finding) string { return f.kind() + "\x00" + sign(newSide, f) },
 			old, func(f Finding) string { return f.kind() + "\x00" + sign(oldSide, f) })
+	}
+	if blind {
+		current = slices.DeleteFunc(current, func(f Finding) bool { return !f.Fatal && newSide.has(f) && newSide.places[f.Line-1] > 0 })
 	}
 	return current
 }
@@ -130,6 +135,9 @@ func (s side) place(f Finding) string {
 	}
 	return fmt.Sprint(s.places[f.Line-1])
 }
+
+// position serves the rules on a whole file, which report at a fixed line whatever is on it.
+func (side) position(f Finding) string { return fmt.Sprint(f.Cell, ":", f.Line, ":", f.Column) }
 
 func (s side) spot(f Finding) string {
 	return fmt.Sprint(s.place(f), "\x00", f.Column, "\x00", s.lineText(f))

@@ -3,7 +3,8 @@ package host
 import "cmp"
 
 var claude = Host{
-	Name:   "claude",
+	Name:        "claude",
+	LoadsOnRead: true, OwnLeaf: "CLAUDE.md", SessionVar: "CLAUDE_CODE_SESSION_ID",
 	claims: func(object) bool { return true },
 	read: func(payload object, event *Event) {
 		readCommon(payload, event)

@@ -56,8 +56,12 @@ type Event struct {
 // Host is one agent program.
 type Host struct {
 	Name string
-	// LoadsOnRead is set if it gives the model nested AGENTS.md files on a read, without saying so.
+	// LoadsOnRead is set if, after our hook, it gives the model the nested AGENTS.md of a file that was read.
 	LoadsOnRead bool
+	// OwnLeaf is a name that it loads instead, in a project whose root has one.
+	OwnLeaf string
+	// SessionVar, if it sets one for its hooks, shows that the caller is the host itself.
+	SessionVar string
 	// SkipsGitHooks is set if git runs no hooks in its shell.
 	SkipsGitHooks bool
 	Setup         Setup

@@ -14,6 +14,8 @@ type Git struct {
 	// Flags has short flags one by one, and each flag's value, if it takes one.
 	Flags    map[string]string
 	Operands []string
+	// Options has the flags in order, each as one word with its value.
+	Options []string
 }
 
 // Gits returns the git commands in a chain, nearest first.
@@ -72,19 +74,27 @@ func (g *Git) readArgs(args []string) {
 			return
 		case strings.HasPrefix(arg, "--"):
 			name, attached, _ := strings.Cut(arg, "=")
-			g.Flags[name] = value(name, attached)
+			g.set(name, "=", value(name, attached))
 		case len(arg) > 1 && arg[0] == '-':
 			for j := 1; j < len(arg); j++ {
 				name := "-" + arg[j:j+1]
-				if g.Flags[name] = ""; among(name, valued) || name == "-S" || g.Verb == "commit" && name == "-u" {
-					g.Flags[name] = value(name, arg[j+1:])
+				if among(name, valued) || g.Verb == "commit" && among(name, "-S -u") {
+					g.set(name, "", value(name, arg[j+1:]))
 					break
 				}
+				g.set(name, "", "")
 			}
 		default:
 			g.Operands = append(g.Operands, arg)
 		}
 	}
+}
+
+func (g *Git) set(name, joint, value string) {
+	if g.Flags[name] = value; value != "" {
+		name += joint + value
+	}
+	g.Options = append(g.Options, name)
 }
 
 // Has reports whether one of the flags was given.

@@ -78,7 +78,7 @@ func Resembles(before, after string) bool {
 	total := 0
 	for sign, content := range map[int]string{1: before, -1: after} {
 		for _, r := range content {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			if unicode.IsLetter(r) || unicode.IsDigit(r) && r != '0' { // numbers gain and lose zeros
 				surplus[byte(unicode.ToLower(r))] += sign
 				total += max(sign, 0)
 			}

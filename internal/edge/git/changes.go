@@ -33,7 +33,7 @@ func parseChanges(words []string) (changes []Change) {
 	for len(words) >= 2 {
 		info := strings.Fields(strings.TrimPrefix(words[0], ":"))
 		change := Change{OldMode: info[0], Mode: info[1], OldBlob: nonZero(info[2]), Blob: nonZero(info[3]), Status: info[4][0], OldPath: words[1]}
-		if change.Status == 'R' {
+		if change.Status == 'R' || change.Status == 'C' {
 			words = words[1:]
 		}
 		change.Path, words = words[1], words[2:]

@@ -65,14 +65,23 @@ func (r *Repo) Contains(tip, commit string) (bool, error) {
 
 // CommitPath commits one path alone, with the repository's hooks and signing.
 func (r *Repo) CommitPath(path, message string) error {
-	return r.whenUnlocked(func() error {
-		// Only the intent: if a hook refuses, nothing is left staged for others to commit.
-		if _, err := r.run("add", "--intent-to-add", "--force", "--", literal(path)[0]); err != nil {
+	spec := literal(path)[0]
+	known, err := r.listFiles("--", spec)
+	if err != nil {
+		return err
+	}
+	err = r.whenUnlocked(func() error {
+		// Only the intent: a kill then leaves nothing staged for others to commit.
+		if _, err := r.run("add", "--intent-to-add", "--force", "--", spec); err != nil {
 			return err
 		}
-		_, err := r.interact(time.Hour, "commit", "--quiet", "--only", "--cleanup=verbatim", "--message="+message, "--", literal(path)[0])
+		_, err := r.interact(time.Hour, "commit", "--quiet", "--only", "--cleanup=verbatim", "--message="+message, "--", spec)
 		return err
 	})
+	if err != nil && known == nil {
+		_, _ = r.run("update-index", "--force-remove", "--", path) // or the next commit -a would take it
+	}
+	return err
 }
 
 // FastForward moves the branch and the work tree on to commit, or changes nothing.

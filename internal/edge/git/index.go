@@ -36,7 +36,7 @@ func (r *Repo) Staged() ([]Change, error) { return r.staged("HEAD", "--no-rename
 
 // StagedSince lists how the index differs from rev, following renames.
 func (r *Repo) StagedSince(rev string) ([]Change, error) {
-	return r.staged(rev, "-M")
+	return r.staged(rev, "-B", "-M")
 }
 
 // StagedMatching lists the staged changes that add or remove a line matching pattern.
@@ -106,23 +106,8 @@ func (r *Repo) Store(content, path string) (string, error) {
 // the changes made: an entry that someone has staged anew is left.
 func (r *Repo) Restage(changes []Change) (made []Change, err error) {
 	for chunk := range slices.Chunk(changes, 100) {
-		var paths []string
-		for _, c := range chunk {
-			paths = append(paths, c.Path)
-		}
-		err := r.whenUnlocked(func() error {
-			entries, err := r.listFiles(append([]string{"--stage", "--"}, literal(paths...)...)...)
-			args := []string{"update-index"}
-			chunk = slices.DeleteFunc(slices.Clone(chunk), func(c Change) bool {
-				return !slices.Contains(entries, fmt.Sprintf("%s %s 0\t%s", c.Mode, c.OldBlob, c.Path))
-			})
-			for _, c := range chunk {
-				// As arguments, not on stdin: git then finishes even if we are killed.
-				args = append(args, "--cacheinfo", c.Mode+","+c.Blob+","+c.Path)
-			}
-			if err == nil && len(chunk) > 0 {
-				_, err = r.run(args...)
-			}
+		err := r.whenUnlocked(func() (err error) {
+			chunk, err = r.swap(chunk)
 			return err
 		})
 		if err != nil {
@@ -135,6 +120,40 @@ func (r *Repo) Restage(changes []Change) (made []Change, err error) {
 		_, err = r.WithIndex(filepath.Join(r.Dir, "index.lock")).Restage(made)
 	}
 	return made, err
+}
+
+func (r *Repo) swap(changes []Change) ([]Change, error) {
+	var paths []string
+	for _, c := range changes {
+		paths = append(paths, c.Path)
+	}
+	entries, err := r.listFiles(append([]string{"--stage", "-v", "--"}, literal(paths...)...)...)
+	if err != nil {
+		return changes, err
+	}
+	tags := map[string]string{}
+	for _, entry := range entries {
+		tags[entry[2:]] = entry[:1]
+	}
+	var swaps, bits []string
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool {
+		tag := tags[fmt.Sprintf("%s %s 0\t%s", c.Mode, c.OldBlob, c.Path)]
+		if tag != "" {
+			swaps = append(swaps, "--cacheinfo", c.Mode+","+c.Blob+","+c.Path)
+		}
+		// A new entry loses these bits. git takes the second flag over the first, so that one goes last.
+		if strings.EqualFold(tag, "s") {
+			bits = append([]string{"--skip-worktree", "./" + c.Path}, bits...)
+		} else if tag == "h" {
+			bits = append(bits, "--assume-unchanged", "./"+c.Path)
+		}
+		return tag == ""
+	})
+	if len(swaps) > 0 {
+		// As arguments, not on stdin: git then finishes even if we are killed.
+		_, err = r.run(slices.Concat([]string{"update-index"}, swaps, bits)...)
+	}
+	return changes, err
 }
 
 // whenUnlocked retries for a few seconds while another git holds the index.

@@ -63,6 +63,7 @@ func (r *Repo) Operation() (op Operation, err error) {
 		op.Verb = "cherry-pick"
 	case reverted != "":
 		op.Verb = "revert"
+	case strings.Contains(r.own("sequencer/opts"), "no-commit = true"): // it leaves committing to the user
 	case strings.HasPrefix(r.own("sequencer/todo"), "revert"):
 		op.Verb, op.Sequencing = "revert", true
 	case r.has("sequencer"):
@@ -73,6 +74,30 @@ func (r *Repo) Operation() (op Operation, err error) {
 	op.Picking = slices.DeleteFunc([]string{picked, reverted, rebased}, func(ref string) bool { return ref == "" })
 	op.Unnamed = r.has("SQUASH_MSG") || r.has("MERGE_MSG") && len(op.Merging) == 0 && picked+rebased == ""
 	return op, nil
+}
+
+// Sources lists the commits whose content the next commit may take over: its
+// parents, and what is being picked, reverted to or squashed.
+func (r *Repo) Sources() []string {
+	sources := r.Parents()
+	if _, squashed, ok := strings.Cut(r.own("SQUASH_MSG"), "\ncommit "); ok {
+		return r.existing(sources, strings.Fields(squashed + " .")[0])
+	} else if r.has("MERGE_MSG") && len(sources) == 1 {
+		return r.existing(sources, "CHERRY_PICK_HEAD", "REVERT_HEAD^")
+	}
+	return sources
+}
+
+func (r *Repo) existing(commits []string, revs ...string) []string {
+	if r.has("rebase-merge") || r.has("rebase-apply") {
+		revs = append(revs, "REBASE_HEAD")
+	}
+	for _, rev := range revs {
+		if commit, _ := r.Commit(rev); commit != "" {
+			commits = append(commits, commit)
+		}
+	}
+	return commits
 }
 
 func (r *Repo) rebasePaused() bool {

@@ -124,10 +124,12 @@ func (h Host) Run(repo *testbed.Repo, calls ...Call) []string {
 		repo.Write(filepath.Join(repo.Home, name), fill(content))
 	}
 	cmd := repo.Command(program)
+	// OMP runs on the pinned bun.
+	path := strings.Join([]string{testbed.Bin, filepath.Dir(program), os.Getenv("PATH")}, string(filepath.ListSeparator))
 	for _, arg := range h.argv[1:] {
 		cmd.Args = append(cmd.Args, fill(arg))
 	}
-	for _, variable := range append(h.env, "PWD={repo}") {
+	for _, variable := range append(h.env, "PWD={repo}", "PATH="+path) {
 		cmd.Env = append(slices.Clone(cmd.Env), fill(variable))
 	}
 	var output strings.Builder

@@ -16,8 +16,8 @@ import (
 	"github.com/handrail/handrail/internal/edge/term"
 )
 
-// loadsItself is remembered once a host has reported loading a leaf by its own name.
-const loadsItself = "host-loads-leaves"
+// reportsLoads is remembered once a host has told us of any file that it loaded.
+const reportsLoads = "host-reports-loads"
 
 // Answer returns the leaves that the event calls for, in at most room bytes.
 func Answer(log *term.Printer, event *host.Event, room int) string {
@@ -44,23 +44,41 @@ func Answer(log *term.Printer, event *host.Event, room int) string {
 	t := openTree(log, cmp.Or(event.Project, os.Getenv("CLAUDE_PROJECT_DIR"), event.Dir))
 	for _, path := range event.Loaded {
 		mark(had, state.Key(files.Real(path)))
-		if event.Kind == host.InstructionsLoaded && files.RealParent(path) == filepath.Join(t.root, "AGENTS.md") {
-			mark(memory, loadsItself)
-		}
+		mark(memory, reportsLoads)
 	}
 	leaves, reals := t.collect(touched(event, t.root), func(real string) bool { return had.Has(state.Key(real)) })
 	if len(leaves) == 0 {
 		return ""
 	}
 	state.Sessions().Prune()
-	byHost := event.Reads && (event.Host.LoadsOnRead || memory.Has(loadsItself))
 	var blocks []string
 	for i, block := range leaf.Fit(leaves, t.settings.Leaf.InlineBytes, room) {
-		if mark(had, state.Key(reals[i])) && (!byHost || filepath.Base(leaves[i].Path) != "AGENTS.md") {
+		byHost := t.hostWillLoad(event, filepath.Join(t.root, leaves[i].Path))
+		// Its report is surer than our forecast.
+		if awaited := byHost && memory.Has(reportsLoads); !awaited && mark(had, state.Key(reals[i])) && !byHost {
 			blocks = append(blocks, block)
 		}
 	}
 	return strings.Join(blocks, "\n")
+}
+
+// hostWillLoad forecasts whether the host adds the leaf to this same tool result.
+func (t *tree) hostWillLoad(event *host.Event, path string) bool {
+	h := event.Host
+	if !event.Reads || !h.LoadsOnRead || h.SessionVar != "" && (event.Session == "" || os.Getenv(h.SessionVar) != event.Session) {
+		return false
+	}
+	if h.OwnLeaf != "" {
+		own := filepath.Join(filepath.Dir(path), h.OwnLeaf)
+		content, _ := files.Read(own)
+		if files.Real(own) == files.Real(path) || slices.Contains(strings.Fields(string(content)), "@"+filepath.Base(path)) {
+			return true
+		}
+		if content != nil || files.Exists(filepath.Join(t.root, h.OwnLeaf)) || files.Exists(filepath.Join(t.root, "."+h.Name, h.OwnLeaf)) {
+			return false
+		}
+	}
+	return filepath.Base(path) == "AGENTS.md"
 }
 
 func touched(event *host.Event, root string) []string {

@@ -27,7 +27,10 @@ func (r *run) explainFiles(args []string) error {
 		say("%s", r.show(f.path))
 		say("  work tree: %s", cmp.Or(f.tree.top, "none, so it is never formatted"))
 		if reason := f.offLimits(); reason != "" {
-			say("  no tool sees it: %s", reason)
+			if say("  no tool sees it: %s", reason); f.info != nil {
+				continue
+			}
+			say("  once it does:")
 		} else if reason := r.protection(f); reason != "" {
 			say("  never formatted: %s", reason)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/handrail/handrail/internal/decision/hunks"
 	"github.com/handrail/handrail/internal/decision/text"
 	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/internal/edge/git"
 )
 
 // settleFormat makes as much of the formatter's change as its licence allows.
@@ -31,7 +32,7 @@ func (r *run) settleFormat(v *review, l *look) bool {
 			r.fail(l.Job, v.path, err)
 		}
 		return true
-	case result == v.content:
+	case result == v.content, v.staged != nil && git.IsBlob([]byte(result), v.staged.Blob):
 		return true
 	}
 	if err := r.store(v, l.Tool.Name, result); err != nil {

@@ -32,7 +32,7 @@ func (t *tree) parents() []string {
 	if t.since != "" {
 		return []string{t.since}
 	}
-	return t.repo.Parents()
+	return t.repo.Sources()
 }
 
 // consult fills in the reviews' history with a fixed number of git processes.
@@ -87,25 +87,30 @@ func (t *tree) findBlobs(reviews []*review) error {
 	return cmp.Or(err, t.followRenames(fresh))
 }
 
-// followRenames gives each new file the deleted one that it most resembles.
+// followRenames gives each new file the deleted or gutted one that it most resembles.
 // git cannot: after a plain mv, it does not know the new name.
 func (t *tree) followRenames(fresh []*review) error {
 	changes, err := t.repo.Changed(t.parents()[0])
-	gone := slices.DeleteFunc(changes, func(c git.Change) bool { return c.Status != 'D' || !git.IsFile(c.OldMode) })
+	gone := slices.DeleteFunc(changes, func(c git.Change) bool { return c.Status != 'D' && c.Status != 'M' || !git.IsFile(c.OldMode) })
 	if err != nil || len(gone) == 0 {
 		return err
 	}
+	slices.SortStableFunc(gone, func(a, b git.Change) int { return cmp.Compare(a.Status, b.Status) })
 	var likely []string
-	for _, alike := range []func(string) string{path.Base, stem, path.Ext} {
+	paths := map[string]string{}
+	for _, alike := range []func(string) string{path.Base, stem, path.Ext, func(string) string { return "" }} {
 		wanted := map[string]bool{}
 		for _, v := range fresh {
 			wanted[alike(v.rel)] = true
 		}
 		for _, c := range gone {
-			if wanted[alike(c.Path)] && len(likely) < renameCandidates+len(fresh) && !slices.Contains(likely, c.OldBlob) {
-				likely = append(likely, c.OldBlob)
+			if wanted[alike(c.Path)] && len(likely) < renameCandidates+len(fresh) && paths[c.OldBlob] == "" && (c.Status == 'D' || path.Ext(c.Path) != "" && wanted[path.Ext(c.Path)]) {
+				likely, paths[c.OldBlob] = append(likely, c.OldBlob), c.Path
 			}
 		}
+	}
+	if likely == nil {
+		return nil
 	}
 	contents, err := t.repo.RawContents(likely)
 	if errors.Is(err, files.ErrTooLarge) {
@@ -113,7 +118,10 @@ func (t *tree) followRenames(fresh []*review) error {
 	}
 	parallel.Each(fresh, func(v *review) {
 		if at := hunks.MostSimilar(v.content, contents); at >= 0 {
-			v.blobs = likely[at : at+1]
+			// If the old file is still much the same, this is a new one that copies it.
+			if left, _ := files.Read(t.repo.Path(paths[likely[at]])); hunks.MostSimilar(string(left), contents[at:at+1]) < 0 {
+				v.blobs = likely[at : at+1]
+			}
 		}
 	})
 	return err

@@ -38,6 +38,9 @@ func (r *run) optIn() error {
 			if key := job.Tool.Name + " in " + choices[0].Path; edits[key] == nil {
 				tools, edits[key] = append(tools, key), choices
 				r.noteIfMissing(job)
+				if job.Tool.Lint != nil && job.Config == nil {
+					r.note(remark, "", "with a config, %s also lints, by its default rules; only new findings are reported", job.Tool.Name)
+				}
 			}
 		}
 	}

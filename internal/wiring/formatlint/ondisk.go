@@ -81,6 +81,14 @@ func (r *run) runSweep(t *tree, s *sweep) (found []findings.Finding, err error) 
 	slices.Sort(operands)
 	for _, part := range proc.Batches(slices.Compact(operands)) {
 		more, err := r.findingsOf(t, job, job.BatchArgs(slices.DeleteFunc(part, func(operand string) bool { return operand == "" })), "")
+		// A package that cannot be loaded takes the others' findings down with it.
+		if len(part) > 1 && slices.ContainsFunc(more, func(f findings.Finding) bool { return f.Path == "" }) {
+			for i := 0; i < len(part) && err == nil; i++ {
+				var own []findings.Finding
+				own, err = r.findingsOf(t, job, job.BatchArgs(part[i:i+1]), "")
+				more = append(more, own...)
+			}
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -109,6 +117,13 @@ func (t *tree) withBuildDir(job choice.Job) *choice.Job {
 
 // settleSweep keeps the findings on changed lines, and the compile errors.
 func (r *run) settleSweep(t *tree, s *sweep, found []findings.Finding) {
+	fatal := func(f findings.Finding) bool { return f.Fatal && f.Path != "" }
+	if s.files[0].staged != nil && slices.ContainsFunc(found, fatal) {
+		if rel := t.unstagedFor(s.job); rel != "" {
+			r.note(gap, "", "not linted: %s cannot build the work tree, where %s has unstaged changes", s.job.Tool.Name, rel)
+			return
+		}
+	}
 	byPath := map[string][]findings.Finding{}
 	for _, f := range found {
 		byPath[f.Path] = append(byPath[f.Path], f)

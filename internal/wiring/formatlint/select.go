@@ -95,6 +95,9 @@ func (r *run) expand(args []string) (paths []string, named map[string]bool, err 
 	named = map[string]bool{}
 	for _, arg := range args {
 		path := files.RealParent(files.From(r.dir, arg))
+		if files.IsDir(path) {
+			path = files.Real(path)
+		}
 		info, err := os.Lstat(path)
 		switch {
 		case files.Absent(err):

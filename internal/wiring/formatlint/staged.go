@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handrail/handrail/internal/decision/choice"
 	"github.com/handrail/handrail/internal/decision/claims"
 	"github.com/handrail/handrail/internal/decision/hunks"
 	"github.com/handrail/handrail/internal/decision/text"
@@ -71,12 +72,12 @@ func mayBeEmpty(repo *git.Repo) bool {
 	return len(repo.Parents()) > 1 || len(callers) > 0 && (callers[0].Amends() || callers[0].Has("--allow-empty"))
 }
 
-// ownEntries keeps the files whose content differs from every parent's.
+// ownEntries keeps the files whose content differs from that of every commit being built on or brought in.
 func ownEntries(repo *git.Repo, changes []git.Change) (entries []*entry, err error) {
 	for _, c := range changes {
 		entries = append(entries, &entry{Change: c})
 	}
-	for i, parent := range repo.Parents() {
+	for i, parent := range repo.Sources() {
 		if i > 0 {
 			if changes, err = repo.StagedSince(parent); err != nil {
 				return nil, err
@@ -116,6 +117,24 @@ func (t *tree) partlyStaged(all []*file) map[string]bool {
 		}
 	}
 	return differing
+}
+
+// unstagedFor names a file in the job's project whose work-tree copy is not what is being committed.
+func (t *tree) unstagedFor(job *choice.Job) string {
+	changes, _ := t.repo.Status()
+	blobs := map[string]string{}
+	for _, c := range changes {
+		if _, inProject := files.Below(job.Dir, t.repo.Path(c.Path)); inProject && job.Tool.Handles(c.Path, "") {
+			blobs[c.Path] = c.Blob
+		}
+	}
+	differing, _ := t.repo.Differing(blobs)
+	for _, rel := range slices.Sorted(maps.Keys(differing)) {
+		if differing[rel] {
+			return rel
+		}
+	}
+	return ""
 }
 
 // restage puts the formatted blobs in the index, and then the same changes in

@@ -11,6 +11,7 @@ import (
 	"github.com/handrail/handrail/internal/decision/commitrule"
 	"github.com/handrail/handrail/internal/decision/lineage"
 	"github.com/handrail/handrail/internal/decision/settings"
+	"github.com/handrail/handrail/internal/decision/shell"
 	"github.com/handrail/handrail/internal/edge/cli"
 	"github.com/handrail/handrail/internal/edge/git"
 	"github.com/handrail/handrail/internal/edge/parallel"
@@ -96,7 +97,11 @@ func (g *guard) judgeOperation(a *attempt) (refusal *commitrule.Refusal, err err
 		}
 	}
 	if refusal = commitrule.Operation(s); refusal != nil && (s.Rebaser == nil || s.Rebaser.Me || !s.ByAgent) {
-		refusal.Hints = append(refusal.Hints, "or, if you do mean to commit here: HANDRAIL_ALLOW=operation git commit")
+		again := commitAgain(a.command)
+		if a.command.Verb == "commit" && len(a.command.Operands) > 0 {
+			again += " -- " + shell.Join(a.command.Operands...)
+		}
+		refusal.Hints = append(refusal.Hints, "or, if you do mean to commit here: HANDRAIL_ALLOW=operation "+again)
 	}
 	return refusal, nil
 }
@@ -147,6 +152,9 @@ func (g *guard) judgeEntries(a *attempt) (*commitrule.Refusal, error) {
 	if commit.Entries, err = g.entries(a); err != nil {
 		return nil, err
 	}
+	if len(commitrule.Foreign(commit)) > 0 {
+		g.releaseUncommitted(a, commit.Entries)
+	}
 	if foreign := commitrule.Foreign(commit); len(foreign) > 0 {
 		return g.foreignRefusal(a, foreign), nil
 	}
@@ -182,12 +190,32 @@ func (g *guard) entries(a *attempt) (entries []commitrule.Entry, err error) {
 	return entries, nil
 }
 
+// releaseUncommitted marks as nobody's the entries that git reset took back
+// out of commits: their claims ended when those were made.
+func (g *guard) releaseUncommitted(a *attempt, entries []commitrule.Entry) {
+	if undone, _ := g.repo.Contains("ORIG_HEAD", "HEAD"); !undone {
+		return
+	}
+	since, err := g.repo.StagedSince("ORIG_HEAD")
+	differs := map[string]bool{}
+	for _, c := range since {
+		differs[c.Path], differs[c.OldPath] = true, true
+	}
+	for i, c := range a.changes {
+		entries[i].Brought = entries[i].Brought || err == nil && !differs[c.Path]
+	}
+}
+
 func (g *guard) evidence(path, head, staged string) claims.Evidence {
 	held := g.ledger.Claims(path)
 	if held == nil {
 		return claims.Evidence{}
 	}
-	return claims.Weigh(held, claims.State{Head: head, Staged: staged, Modified: g.modified(path)}, g.ledger.Owner)
+	now := claims.State{Head: head, Staged: staged}
+	if slices.ContainsFunc(held, func(c claims.Claim) bool { return c.Base != head }) && !g.isAt(path, head) {
+		now.Modified = g.modified(path)
+	}
+	return claims.Weigh(held, now, g.ledger.Owner)
 }
 
 func (g *guard) modified(path string) int64 {

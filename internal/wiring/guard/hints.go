@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/internal/decision/commitrule"
+	"github.com/handrail/handrail/internal/decision/lineage"
 	"github.com/handrail/handrail/internal/decision/shell"
 	"github.com/handrail/handrail/internal/decision/text"
+	"github.com/handrail/handrail/internal/edge/git"
 )
 
 // foreignRefusal names the entries, and the commands that get past them without losing anything.
@@ -26,20 +28,16 @@ func (g *guard) foreignRefusal(a *attempt, foreign map[string]string) *commitrul
 		}
 		refusal.Hints = append(refusal.Hints, lead+": "+line)
 	}
-	blobs := map[string]string{}
-	for _, c := range a.changes {
-		blobs[c.Path] = c.Blob
-	}
-	differing, err := g.repo.Differing(blobs)
-	differs := func(path string) bool { return err != nil || differing[path] }
-	theirs := slices.Sorted(maps.Keys(foreign))
-	if mine := g.committableAlone(foreign); len(mine) > 0 && a.op.Verb == "" && !slices.ContainsFunc(mine, differs) {
-		command := "git commit --"
-		if a.command.Amends() {
-			command = "git commit --amend --"
+	// The commit may be of another index than the one that the hints act on.
+	lasting, _ := g.repo.WithIndex("").Only("", nil).Staged()
+	theirs, mine := slices.Sorted(maps.Keys(foreign)), g.committableAlone(foreign)
+	if len(mine) > 0 && a.op.Verb == "" && len(g.asStaged(a.changes, mine)) == len(mine) {
+		command := commitAgain(a.command, "-a", "--all", "-i", "--include") + " --"
+		if fresh := unknownTo(lasting, a.changes, mine); fresh != nil {
+			command = "git add -- " + g.pathspecs(fresh) + " && " + command
 		}
 		hint("commit only yours", mine, command, mine)
-	} else if safe := slices.DeleteFunc(slices.Clone(theirs), differs); len(safe) > 0 && !g.repo.ByPathspec() {
+	} else if safe := g.asStaged(lasting, theirs); len(safe) > 0 && !g.repo.ByPathspec() {
 		command, lead := "git restore --staged --", "unstage them, keeping the changes"
 		if a.op.Unborn {
 			command = "git rm --cached --quiet --"
@@ -53,6 +51,49 @@ func (g *guard) foreignRefusal(a *attempt, foreign map[string]string) *commitrul
 	return refusal
 }
 
+// commitAgain is the refused command without its paths, and without the flags named.
+func commitAgain(command lineage.Git, without ...string) string {
+	words := []string{"git", "commit"}
+	for _, option := range command.Options {
+		if command.Verb == "commit" && !slices.Contains(without, option) && !strings.Contains(option, shell.Unknown) && !strings.HasPrefix(option, "--pathspec-") {
+			words = append(words, option)
+		}
+	}
+	return shell.Join(words...)
+}
+
+// asStaged picks the paths that are staged just as the work tree has them.
+func (g *guard) asStaged(staged []git.Change, paths []string) []string {
+	all, blobs := map[string]string{}, map[string]string{}
+	for _, c := range staged {
+		all[c.Path] = c.Blob
+	}
+	for _, path := range paths {
+		if blob, isStaged := all[path]; isStaged {
+			blobs[path] = blob
+		}
+	}
+	differing, err := g.repo.Differing(blobs)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(blobs)), func(path string) bool { return err != nil || differing[path] })
+}
+
+// unknownTo picks the paths that the commit adds, but that the lasting index does not have yet.
+func unknownTo(lasting, changes []git.Change, paths []string) (fresh []string) {
+	wanted := map[string]bool{}
+	for _, path := range paths {
+		wanted[path] = true
+	}
+	for _, c := range lasting {
+		delete(wanted, c.Path)
+	}
+	for _, c := range changes {
+		if wanted[c.Path] && c.Status == 'A' {
+			fresh = append(fresh, c.Path)
+		}
+	}
+	return fresh
+}
+
 // committableAlone lists the committer's paths, less any that are half of a rename.
 func (g *guard) committableAlone(foreign map[string]string) (mine []string) {
 	changes, _ := g.repo.StagedSince("HEAD")
@@ -61,7 +102,8 @@ func (g *guard) committableAlone(foreign map[string]string) (mine []string) {
 			mine = append(mine, slices.Compact([]string{c.OldPath, c.Path})...)
 		}
 	}
-	return mine
+	slices.Sort(mine)
+	return slices.Compact(mine)
 }
 
 // show is a path from the top as the caller would type it.

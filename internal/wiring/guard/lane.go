@@ -155,6 +155,9 @@ func (g *guard) create(l *lane) error {
 	if err != nil {
 		g.Say(term.Caution, "the handoff may not be current: %v", err)
 	}
+	if errors.Is(err, errOtherCommits) {
+		g.hintOtherCommits(l)
+	}
 	if files.Exists(l.file()) {
 		return nil
 	}

@@ -83,6 +83,8 @@ func (g *guard) dispatch(args []string) error {
 	switch {
 	case len(args) > 0 && verbs[args[0]] != nil:
 		return verbs[args[0]](args[1:])
+	case len(args) == 1 && args[0] == "help":
+		return g.check([]string{"--help"})
 	case len(args) == 0, strings.HasPrefix(args[0], "-"), strings.Contains(args[0], "MSG") && files.Exists(args[0]):
 		return g.check(args)
 	}

@@ -58,7 +58,7 @@ func (g *guard) adopt(args []string) error {
 	if err != nil {
 		return err
 	} else if len(changes) == 0 {
-		return fmt.Errorf("nothing to adopt: no uncommitted change matches %s", strings.Join(specs, " "))
+		return g.Usage("nothing to adopt: no uncommitted change matches %s", strings.Join(specs, " "))
 	}
 	adopted := map[string]claims.Claim{}
 	for _, c := range changes {

@@ -13,6 +13,8 @@ import (
 // errOvertaken means that origin's handoff is no longer the one that ours was made from.
 var errOvertaken = errors.New("someone else has published a newer version of it")
 
+var errOtherCommits = errors.New("the branch has unpushed commits that are not this lane's handoffs")
+
 // catchUp fetches, and puts the branch on origin's tip, with this lane's
 // unpublished handoffs replayed above it. The tip is "" if origin has none.
 func (l *lane) catchUp() (tip string, err error) {
@@ -71,7 +73,7 @@ func (l *lane) unpublished(tip string) ([]git.Commit, error) {
 		err = l.repo.Describe(commits)
 	}
 	if at := slices.IndexFunc(commits, func(c git.Commit) bool { return len(c.Parents) > 1 || !c.OnlyWrites(l.rel) }); err == nil && at >= 0 {
-		err = fmt.Errorf("a push would publish local commits that are not this lane's handoffs, such as %.12s", commits[at].ID)
+		err = fmt.Errorf("%w, such as %.12s", errOtherCommits, commits[at].ID)
 	}
 	return commits, err
 }

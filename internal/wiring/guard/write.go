@@ -206,15 +206,25 @@ func (g *guard) publish(l *lane, tip string, obstacle error) error {
 			obstacle = refused
 		}
 	}
-	head, _ := l.repo.Commit("HEAD")
+	head := "HEAD"
+	if own, _ := l.repo.Touching(l.rel, "-1", head); len(own) > 0 {
+		head = own[0].ID
+	}
 	g.Say(term.Bad, "committed as %s, but not pushed: %v", head, obstacle)
 	if errors.Is(obstacle, errOvertaken) {
 		g.Hint("to see your text: %s", l.git("show", head+":"+l.rel))
 		g.Hint("take theirs, which keeps your commit, then write again: %s", shell.Join("handoff-guard", "handoff-path", "--create", "--", l.name))
+	} else if errors.Is(obstacle, errOtherCommits) {
+		g.hintOtherCommits(l)
 	} else {
 		g.Hint("once that is mended, the next write-handoff publishes this commit too; to look: %s", l.git("status"))
 	}
 	return exitNotPushed
+}
+
+func (g *guard) hintOtherCommits(l *lane) {
+	g.Hint("if they may be published, do that yourself: %s && %s",
+		l.git("pull", "--no-rebase", "--no-edit", l.target.Remote, l.target.Branch), l.git("push", l.target.Remote, "HEAD:"+l.target.Branch))
 }
 
 func (g *guard) confirm(l *lane, commit string) error {

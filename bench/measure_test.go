@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 	testbed.Build(m).Run()
 }
 
-const rounds = 5
+const rounds = 10
 
 // contender is one way to do a job. Its cost is the sum of its commands',
 // which spares it the shell that running them in sequence would need.
@@ -40,6 +40,11 @@ type contender struct {
 func measure(b *testing.B, runs int, contenders ...contender) []float64 {
 	testbed.Need(b, "hyperfine")
 	samples := map[[2]int][]float64{}
+	for _, c := range contenders {
+		for _, command := range c.commands {
+			c.time(b, command, 1) // fills the caches
+		}
+	}
 	for range rounds {
 		for i, c := range contenders {
 			for j, command := range c.commands {
@@ -58,7 +63,7 @@ func measure(b *testing.B, runs int, contenders ...contender) []float64 {
 func (c contender) time(b *testing.B, command string, runs int) []float64 {
 	input, output := c.repo.Home+"/stdin", c.repo.Home+"/times.json"
 	c.repo.Write(input, c.stdin)
-	args := []string{"hyperfine", "-N", "-i", "--warmup", strconv.Itoa(1 + runs/10), "--runs", strconv.Itoa(runs), "--input", input, "--export-json", output}
+	args := []string{"hyperfine", "-N", "-i", "--warmup", strconv.Itoa(min(runs/4, 3)), "--runs", strconv.Itoa(runs), "--input", input, "--export-json", output}
 	if c.prepare != "" {
 		args = append(args, "--prepare", c.prepare)
 	}
@@ -81,9 +86,20 @@ func (c contender) time(b *testing.B, command string, runs int) []float64 {
 // compare prints a table row, with every contender as a multiple of the first.
 func compare(b *testing.B, job string, runs int, contenders ...contender) {
 	medians := measure(b, runs, contenders...)
-	row := fmt.Sprintf("| %s | %s %.1f ms |", job, contenders[0].name, medians[0])
-	for i, c := range contenders[1:] {
-		row += fmt.Sprintf(" %s %.1f ms (%.2f×) |", c.name, medians[i+1], medians[i+1]/medians[0])
+	row := fmt.Sprintf("| %s | %s: %s |", job, contenders[0].name, milliseconds(medians[0]))
+	for _, median := range medians[1:] {
+		row += fmt.Sprintf(" %s (%.2f×) |", milliseconds(median), median/medians[0])
 	}
 	fmt.Println(row)
+}
+
+func milliseconds(ms float64) string {
+	if ms < 100 {
+		return fmt.Sprintf("%.1f", ms)
+	}
+	return fmt.Sprintf("%.0f", ms)
+}
+
+func header(columns ...string) {
+	fmt.Printf("\n| %s |\n|%s\n", strings.Join(columns, " | "), strings.Repeat("---|", len(columns)))
 }

@@ -1,7 +1,9 @@
 package testscripts
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,6 +25,27 @@ var programs = map[string]func(){
 	// edited CODE FILE [FLAG...]: runs format-and-lint on an agent's edit of FILE.
 	"edited": func() {
 		expect(os.Args[1], eventFor("Edit", os.Args[2]), append([]string{"format-and-lint"}, os.Args[3:]...)...)
+	},
+	// touches TOOL KEY VALUE: runs deliver-leaf on a tool call of $SESSION and $AGENT, and prints what the model gets.
+	"touches": func() {
+		cwd, _ := os.Getwd()
+		event, _ := json.Marshal(map[string]any{"hook_event_name": "PostToolUse", "session_id": cmp.Or(os.Getenv("SESSION"), "one"),
+			"agent_id": os.Getenv("AGENT"), "cwd": cwd, "tool_name": os.Args[1], "tool_input": map[string]string{os.Args[2]: os.Args[3]}})
+		cmd := exec.Command("deliver-leaf")
+		cmd.Stdin, cmd.Stderr = bytes.NewReader(event), os.Stderr
+		out, err := cmd.Output()
+		var reply struct {
+			HookSpecificOutput struct{ AdditionalContext string }
+		}
+		if err != nil || len(out) > 0 && json.Unmarshal(out, &reply) != nil {
+			panic(fmt.Sprint(err, string(out)))
+		}
+		fmt.Print(reply.HookSpecificOutput.AdditionalContext)
+	},
+	// snapshot: prints every file and directory here with its mode and digest, git's own records aside.
+	"snapshot": func() {
+		expect("0", "", "sh", "-c", `list() { find . -path './.git/*' ! -path './.git/hooks*' ! -name config ! -name handrail -prune -o "$@"; }
+			list -printf '%p %m\n' | sort; list -type f -exec sha256sum {} + | sort`)
 	},
 	// event CODE PAYLOAD COMMAND...: gives the command a recorded event.
 	"event": func() {

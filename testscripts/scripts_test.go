@@ -20,6 +20,12 @@ func TestFormatAndLint(t *testing.T) { runScripts(t, "format-and-lint") }
 
 func TestHandoffGuard(t *testing.T) { runScripts(t, "handoff-guard") }
 
+func TestDeliverLeaf(t *testing.T) { runScripts(t, "deliver-leaf") }
+
+func TestHandrail(t *testing.T) { runScripts(t, "handrail") }
+
+func TestFaults(t *testing.T) { runScripts(t, "faults") }
+
 // TestCommits runs the commit path under each git and each way to store a repository.
 func TestCommits(t *testing.T) {
 	t.Parallel()

@@ -10,7 +10,7 @@ import (
 func Published(t testing.TB) *Repo {
 	repo := NewRepo(t)
 	var names []string
-	for _, pattern := range []string{"go.*", "README.md", ".pre-commit-hooks.yaml", ".claude-plugin", "plugins", "cmd", "configdetect", "internal", "scripts"} {
+	for _, pattern := range []string{"go.*", "README.md", "docs", ".pre-commit-hooks.yaml", ".claude-plugin", "plugins", "cmd", "configdetect", "internal", "scripts"} {
 		found, _ := filepath.Glob(filepath.Join(Root(), pattern))
 		names = append(names, found...)
 	}

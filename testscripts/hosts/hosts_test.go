@@ -35,9 +35,6 @@ func expectOnce(t *testing.T, request string, texts ...string) {
 			t.Errorf("the model got %q %d times, want once", text, n)
 		}
 	}
-	if t.Failed() && os.Getenv("DUMP") != "" {
-		os.WriteFile("/tmp/dump-"+strings.ReplaceAll(t.Name(), "/", "-"), []byte(request), 0o644)
-	}
 }
 
 // ownResults are words from each host's own answer to a write.
@@ -83,6 +80,28 @@ func TestAfterInstall(t *testing.T) {
 			if log := repo.Git("log", "--format=%s", "--name-only", base+".."); log != "mine\n\na/new.py\n" {
 				t.Errorf("committed: %q", log)
 			}
+		})
+	}
+}
+
+func TestAWholeProjectLinterCatchesUpWhenTheAgentStops(t *testing.T) {
+	// opencode run exits as soon as its session is idle.
+	for _, h := range []agents.Host{agents.Claude, agents.Codex, agents.Gemini, agents.Copilot, agents.OMP} {
+		t.Run(h.Name, func(t *testing.T) {
+			repo := project(t, h)
+			testbed.Need(t, "golangci-lint")
+			repo.Write("go.mod", "module example.com/m\n\ngo 1.26\n")
+			repo.Write(".golangci.yml", "version: '2'\nlinters: {default: none, enable: [unused]}\n")
+			repo.Write(".handrail.toml", "lint.debounce = '1h'\n")
+			repo.Must("handrail", "install", h.Name)
+			if h.Trust != nil {
+				h.Trust(repo)
+			}
+			requests := h.Run(repo, h.Write(repo.Path("one.go"), "package m\n"), h.Write(repo.Path("two.go"), "package m\n\nfunc idle() {}\n"))
+			if len(requests) != 4 || strings.Contains(requests[2], "is unused") {
+				t.Fatalf("%d requests, want one more after the turn's end", len(requests))
+			}
+			expectOnce(t, requests[3], "func idle is unused")
 		})
 	}
 }

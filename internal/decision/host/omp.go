@@ -17,7 +17,7 @@ var omp = Host{
 		readCommon(payload, event)
 		event.Name = payload.text("type")
 		event.Kind = map[string]Kind{
-			"tool_call": BeforeTool, "tool_result": AfterTool, "agent_end": TurnEnd, "session_compact": Compacted,
+			"tool_call": BeforeTool, "tool_result": AfterTool, "session_stop": TurnEnd, "session_compact": Compacted,
 		}[event.Name]
 		input, details := payload.child("input"), payload.child("details")
 		paths := append(details.texts("resolvedPath", "path"), details.each("perFileResults", "path")...)

@@ -211,12 +211,13 @@ func (g *guard) publish(l *lane, tip string, obstacle error) error {
 		head = own[0].ID
 	}
 	g.Say(term.Bad, "committed as %s, but not pushed: %v", head, obstacle)
-	if errors.Is(obstacle, errOvertaken) {
+	switch {
+	case errors.Is(obstacle, errOvertaken):
 		g.Hint("to see your text: %s", l.git("show", head+":"+l.rel))
 		g.Hint("take theirs, which keeps your commit, then write again: %s", shell.Join("handoff-guard", "handoff-path", "--create", "--", l.name))
-	} else if errors.Is(obstacle, errOtherCommits) {
+	case errors.Is(obstacle, errOtherCommits):
 		g.hintOtherCommits(l)
-	} else {
+	default:
 		g.Hint("once that is mended, the next write-handoff publishes this commit too; to look: %s", l.git("status"))
 	}
 	return exitNotPushed

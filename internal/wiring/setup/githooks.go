@@ -73,7 +73,8 @@ func (s *setup) wireGit(w *writer, hooksPath string) error {
 	case !inside || rel == "." || rel == ".git" || strings.HasPrefix(rel, ".git/"):
 		return s.Usage("--hooks-path must name a directory of the work tree, not %s", hooksPath)
 	case scope != "" && files.Real(dir) != target && (own || len(activeHooks(dir)) > 0):
-		s.declineGit(dir, "core.hooksPath is set already, and another would silence the hooks there")
+		s.decline("left core.hooksPath alone: it is set already, and another would silence the hooks in %s", s.show(dir))
+		s.Hint("run handrail install without --hooks-path")
 		return nil
 	}
 	hooks := slices.Clone(hookfile.GitHooks)

@@ -19,7 +19,7 @@ func (s *setup) uninstall(args []string) error {
 	}
 	w := s.newWriter()
 	// With a receipt, what came with the clone is not ours to remove unasked.
-	byReceipt := len(names) == 0 && w.store.Has(receiptName)
+	byReceipt := len(names) == 0 && w.recorded
 	wanted := func(name, path string) bool {
 		_, added := w.Files[files.Real(path)]
 		return slices.Contains(names, name) || len(names) == 0 && (added || !byReceipt)

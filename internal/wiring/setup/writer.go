@@ -36,13 +36,16 @@ type original struct {
 type writer struct {
 	*setup
 	receipt
-	store   state.Dir
-	changes int
+	store state.Dir
+	// recorded is set if there was a receipt to read.
+	recorded bool
+	changes  int
 }
 
 func (s *setup) newWriter() *writer {
 	w := &writer{setup: s, store: state.InGit(s.repo.CommonDir())}
-	if _, err := w.store.Load(receiptName, &w.receipt); err != nil {
+	var err error
+	if w.recorded, err = w.store.Load(receiptName, &w.receipt); err != nil {
 		s.Say(term.Caution, "%v", err)
 	}
 	if w.Files == nil {

@@ -1,13 +1,10 @@
 // Written by handrail install. It only forwards OMP's events to `handrail hook`.
 import { execFile } from "node:child_process";
 
-type Event = { toolName?: string; input?: { env?: object }; content?: unknown[] };
+type Event = { toolName?: string; input?: { env?: object }; content?: unknown[]; stop_hook_active?: boolean };
 type Context = { cwd: string; sessionManager: { getSessionId(): string } };
 type Answer = { additionalContext?: string; objects?: boolean };
-type Api = {
-  on(name: string, handler: (event: Event, context: Context) => unknown): void;
-  sendMessage(message: object, options: object): void;
-};
+type Api = { on(name: string, handler: (event: Event, context: Context) => unknown): void };
 
 let toldMissing = false;
 
@@ -39,8 +36,8 @@ export default function (pi: Api): void {
     return text ? { content: [...(event.content ?? []), { type: "text", text }] } : undefined;
   });
   pi.on("session_compact", (_, context) => forward({ type: "session_compact" }, context).then(() => {}));
-  pi.on("agent_end", async (_, context) => {
-    const { additionalContext: content, objects } = await forward({ type: "agent_end" }, context);
-    if (content) pi.sendMessage({ customType: "handrail", content, display: true }, { triggerTurn: objects });
+  pi.on("session_stop", async ({ stop_hook_active }, context) => {
+    const { additionalContext, objects } = await forward({ type: "session_stop", stop_hook_active }, context);
+    return { continue: objects, additionalContext };
   });
 }

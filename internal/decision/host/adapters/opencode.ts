@@ -9,9 +9,10 @@ type Project = { directory: string; client: { session: { promptAsync(request: ob
 export const Handrail = async ({ directory, client }: Project): Promise<object> => {
   const parents = new Map<string, string>();
   const root = (id: string): string => (parents.has(id) ? root(parents.get(id)!) : id);
+  const prolonged = new Set<string>();
   let toldMissing = false;
 
-  const forward = (event: { type?: string; input: Input; output?: object }): Promise<Answer> =>
+  const forward = (event: { type?: string; input: Input; output?: object; stop_hook_active?: boolean }): Promise<Answer> =>
     new Promise((resolve) => {
       const child = execFile("handrail", ["hook"], { timeout: 60_000 }, (error, stdout) => {
         if (error?.code === "ENOENT" && !toldMissing) {
@@ -38,7 +39,9 @@ export const Handrail = async ({ directory, client }: Project): Promise<object> 
     event: async ({ event: { type, properties } }: { event: BusEvent }) => {
       if (type === "session.created" && properties.info?.parentID) parents.set(properties.info.id, properties.info.parentID);
       if (type !== "session.idle" && type !== "session.compacted") return;
-      const { additionalContext: text, objects } = await forward({ type, input: properties });
+      const stop_hook_active = prolonged.delete(properties.sessionID);
+      const { additionalContext: text, objects } = await forward({ type, input: properties, stop_hook_active });
+      if (objects) prolonged.add(properties.sessionID);
       const body = { parts: [{ type: "text", text }], noReply: !objects };
       if (text) await client.session.promptAsync({ path: { id: properties.sessionID }, body });
     },

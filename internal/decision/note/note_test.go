@@ -1,0 +1,51 @@
+package note
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func TestTheWalkEndsAtTheFirstCommitThatIsNotPure(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 1000 {
+		pure, work, top := map[string]string{}, 0, 1+random.IntN(20)
+		for commit := 1; commit <= top; commit++ {
+			if random.IntN(3) > 0 {
+				pure[fmt.Sprint(commit)] = fmt.Sprint(commit - 1)
+			} else {
+				work = commit
+			}
+		}
+		if passed := Walk(fmt.Sprint(top), pure); passed[len(passed)-1] != fmt.Sprint(work) || len(passed) != top-work+1 {
+			t.Fatalf("from %d over %v: %v, want to end at %d", top, pure, passed, work)
+		}
+	}
+}
+
+func TestPrepend(t *testing.T) {
+	for _, c := range [][3]string{
+		{"new\n", "old\n", "new\n---\n\nold\n"},
+		{"new", "", "new\n---\n\n"},
+		{"\xef\xbb\xbfnew\r\n", "\xef\xbb\xbfold\r\n", "\xef\xbb\xbfnew\r\n---\r\n\r\nold\r\n"},
+	} {
+		if got, repeated := Prepend([]byte(c[0]), []byte(c[1])); string(got) != c[2] || repeated {
+			t.Errorf("%q above %q: %q", c[0], c[1], got)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(Note{"7", "2026-10-13T10:19:46Z", "turn_limit", "41de6c3"}.String())
+	f.Add("\xff\xfe*\x00")
+	f.Fuzz(func(t *testing.T, content string) {
+		read, err := Parse([]byte(content), "7")
+		if err != nil {
+			return
+		}
+		if again, err := Parse([]byte(read.String()), "7"); err != nil || again.Reason != read.Reason || !strings.HasPrefix(read.LastWork, again.LastWork) {
+			t.Errorf("%+v reads back as %+v, %v", read, again, err)
+		}
+	})
+}

@@ -1,0 +1,34 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/handrail/handrail/internal/decision/text"
+	"github.com/handrail/handrail/internal/testbed"
+)
+
+var awkward = []string{"", "a b", "it's", `"$(touch x)"`, "é*", "-n", "line\nbreak\\", "\x1b[2J\xffa", "~", "#", "!x"}
+
+func TestARealShellReadsBackWhatJoinWrote(t *testing.T) {
+	got := testbed.NewRepo(t).Must("bash", "-c", `printf '%s\0' `+Join(awkward...))
+	if want := strings.Join(awkward, "\x00") + "\x00"; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, word := range append(awkward, "cd a && (cd b; cat <<E\n$(x)\nE\n) | sh -c 'A=b env git add \"$x\"/y'") {
+		f.Add(word)
+	}
+	f.Fuzz(func(t *testing.T, word string) {
+		anyDir := func(string) bool { return true }
+		for _, command := range Parse(word, "/", anyDir) {
+			command.Paths()
+		}
+		if got := Parse(Join("cat", word), "/", anyDir); text.Escape(word) == word && (len(got) != 1 || !slices.Equal(got[0].Argv, []string{"cat", word})) {
+			t.Errorf("%q reads back as %q", word, got)
+		}
+	})
+}

@@ -1,6 +1,9 @@
 package host
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 var claude = Host{
 	Name:        "claude",
@@ -44,7 +47,7 @@ var claude = Host{
 // The rest is what other hosts took over from Claude Code.
 
 func readCommon(payload object, event *Event) {
-	event.Name, event.Dir = payload.text("hook_event_name"), payload.text("cwd")
+	event.Name, event.Dir = strings.TrimSpace(payload.text("hook_event_name")), payload.text("cwd")
 	event.Session, event.Agent = payload.text("session_id"), payload.text("agent_id")
 	event.Continued = field[bool](payload, "stop_hook_active")
 	if id := payload.text("tool_use_id"); id != "" {

@@ -36,7 +36,7 @@ func Fit(leaves []Leaf, inlineBytes, room int) (blocks []string) {
 	}
 	for i, pointer := range blocks {
 		if l := leaves[i]; l.Text != "" && len(l.Text) <= inlineBytes {
-			if block := l.wrap("", defuse(strings.TrimRight(l.Text, "\n"))); len(block)-len(pointer) <= room {
+			if block := l.wrap("", defuse(strings.TrimRight(l.Text, " \t\n"))); len(block)-len(pointer) <= room {
 				blocks[i], room = block, room-len(block)+len(pointer)
 			}
 		}

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -62,6 +63,10 @@ func (r *Repo) FilesIn(dir string) ([]string, error) {
 
 // Unmerged lists the paths with an unresolved conflict.
 func (r *Repo) Unmerged() ([]string, error) {
+	// Reading the index costs by the repository's size, so look for a merge's traces first.
+	if !r.has("MERGE_MSG") && !r.has("AUTO_MERGE") && !r.has("rebase-apply") && !r.has("reftable") {
+		return nil, nil
+	}
 	entries, err := r.listFiles("--unmerged")
 	for i, entry := range entries {
 		_, entries[i], _ = strings.Cut(entry, "\t")
@@ -93,7 +98,8 @@ func (r *Repo) Ignored(paths ...string) (map[string]bool, error) {
 
 // Marked maps each path that has one of the attributes set to that attribute.
 func (r *Repo) Marked(paths []string, attributes ...string) (map[string]string, error) {
-	out, err := r.feed(strings.Join(paths, "\x00")+"\x00", append([]string{"check-attr", "-z", "--stdin"}, attributes...)...)
+	// The work tree has the attribute files, and an absent index is not read.
+	out, err := r.WithIndex(filepath.Join(r.Dir, "no-index")).feed(strings.Join(paths, "\x00")+"\x00", append([]string{"check-attr", "-z", "--stdin"}, attributes...)...)
 	marked := map[string]string{}
 	for answer := range slices.Chunk(fields(out), 3) {
 		if len(answer) == 3 && (answer[2] == "set" || answer[2] == "true") {

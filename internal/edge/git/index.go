@@ -1,22 +1,17 @@
 package git
 
 import (
-	"cmp"
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/handrail/handrail/internal/edge/files"
 	"github.com/handrail/handrail/internal/edge/proc"
-	"github.com/handrail/handrail/internal/edge/state"
 )
 
 // Only is the same work tree, in which only changes within the pathspecs,
@@ -94,97 +89,4 @@ func (r *Repo) Differing(blobs map[string]string) (map[string]bool, error) {
 		}
 	}
 	return differing, nil
-}
-
-// Store writes content as the blob that git add would make of it at path.
-func (r *Repo) Store(content, path string) (string, error) {
-	out, err := r.feed(content, "hash-object", "-w", "--stdin", "--path="+path)
-	return strings.TrimSpace(out), err
-}
-
-// Restage swaps each change's OldBlob for its Blob in the index, and returns
-// the changes made: an entry that someone has staged anew is left.
-func (r *Repo) Restage(changes []Change) (made []Change, err error) {
-	for chunk := range slices.Chunk(changes, 100) {
-		err := r.whenUnlocked(func() (err error) {
-			chunk, err = r.swap(chunk)
-			return err
-		})
-		if err != nil {
-			return made, err
-		}
-		made = append(made, chunk...)
-	}
-	if r.ByPathspec() && len(made) > 0 {
-		// git holds the real index's next version under its lock, and it must agree.
-		_, err = r.WithIndex(filepath.Join(r.Dir, "index.lock")).Restage(made)
-	}
-	return made, err
-}
-
-func (r *Repo) swap(changes []Change) ([]Change, error) {
-	var paths []string
-	for _, c := range changes {
-		paths = append(paths, c.Path)
-	}
-	entries, err := r.listFiles(append([]string{"--stage", "-v", "--"}, literal(paths...)...)...)
-	if err != nil {
-		return changes, err
-	}
-	tags := map[string]string{}
-	for _, entry := range entries {
-		tags[entry[2:]] = entry[:1]
-	}
-	var swaps, bits []string
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool {
-		tag := tags[fmt.Sprintf("%s %s 0\t%s", c.Mode, c.OldBlob, c.Path)]
-		if tag != "" {
-			swaps = append(swaps, "--cacheinfo", c.Mode+","+c.Blob+","+c.Path)
-		}
-		// A new entry loses these bits. git takes the second flag over the first, so that one goes last.
-		if strings.EqualFold(tag, "s") {
-			bits = append([]string{"--skip-worktree", "./" + c.Path}, bits...)
-		} else if tag == "h" {
-			bits = append(bits, "--assume-unchanged", "./"+c.Path)
-		}
-		return tag == ""
-	})
-	if len(swaps) > 0 {
-		// As arguments, not on stdin: git then finishes even if we are killed.
-		_, err = r.run(slices.Concat([]string{"update-index"}, swaps, bits)...)
-	}
-	return changes, err
-}
-
-// whenUnlocked retries for a few seconds while another git holds the index.
-func (r *Repo) whenUnlocked(attempt func() error) error {
-	lock := filepath.Base(cmp.Or(r.Index, "index")) + ".lock"
-	for deadline := time.Now().Add(3 * time.Second); ; time.Sleep(20 * time.Millisecond) {
-		err := attempt()
-		// The lock's name is in git's message in every language.
-		if failed, ok := errors.AsType[*failure](err); !ok || !strings.Contains(failed.Stderr, lock) || time.Now().After(deadline) {
-			return err
-		}
-	}
-}
-
-// Merge returns ours with the change from base to theirs, if that merges cleanly.
-func (r *Repo) Merge(ours, base, theirs string) (merged string, clean bool, err error) {
-	dir, cleanUp, err := state.TempDir(r.Dir)
-	if err != nil {
-		return "", false, err
-	}
-	defer cleanUp()
-	args := []string{"merge-file", "--stdout", "--quiet"}
-	for i, content := range []string{ours, base, theirs} {
-		args = append(args, filepath.Join(dir, strconv.Itoa(i)))
-		if err := os.WriteFile(args[len(args)-1], []byte(content), 0o600); err != nil {
-			return "", false, err
-		}
-	}
-	merged, err = r.run(args...)
-	if _, conflicted := errors.AsType[*failure](err); conflicted {
-		return "", false, nil
-	}
-	return merged, err == nil, err
 }

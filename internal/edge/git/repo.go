@@ -164,3 +164,10 @@ func literal(paths ...string) []string {
 	}
 	return specs
 }
+
+// WithEnv is the same work tree, with more variables for its commands.
+func (r *Repo) WithEnv(env ...string) *Repo {
+	other := *r
+	other.env = slices.Concat(r.env, env)
+	return &other
+}

@@ -48,7 +48,7 @@ func Run(ctx context.Context, command Command) (Result, error) {
 	stdout, stderr := &limitedBuffer{stop: stop}, &limitedBuffer{stop: stop}
 	cmd := exec.CommandContext(ctx, command.Path, command.Args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = command.Dir, stdout, stderr
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), locatesRepository), command.Env...)
+	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), withheld), command.Env...)
 	if command.Stdin != "" {
 		cmd.Stdin = strings.NewReader(command.Stdin)
 	}
@@ -68,14 +68,14 @@ func Run(ctx context.Context, command Command) (Result, error) {
 	return Result{stdout.content.String(), stderr.content.String(), cmd.ProcessState.ExitCode(), cmd.ProcessState.String()}, nil
 }
 
-// locatesRepository picks the variables that git sets for its hooks. They
-// would point a child's own git commands at the commit being made.
-func locatesRepository(variable string) bool {
+// withheld picks the variables that git sets for its hooks, which would point a
+// child's own git commands at the commit being made, and those that force colour.
+func withheld(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
 	switch name {
 	case "GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_IMPLICIT_WORK_TREE",
 		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_REFLOG_ACTION",
-		"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS":
+		"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "FORCE_COLOR", "CLICOLOR_FORCE":
 		return true
 	}
 	return false

@@ -1,17 +1,10 @@
 package guard
 
 import (
-	"cmp"
-	"crypto/sha256"
 	"errors"
-	"flag"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"slices"
-	"strings"
-	"time"
-	"unicode"
 
 	"github.com/handrail/handrail/internal/decision/note"
 	"github.com/handrail/handrail/internal/decision/shell"
@@ -20,77 +13,6 @@ import (
 	"github.com/handrail/handrail/internal/edge/git"
 	"github.com/handrail/handrail/internal/edge/term"
 )
-
-const pushTries = 6
-
-// request is what write-handoff was asked to do.
-type request struct {
-	lane            *lane
-	text            []byte
-	prepend, noPush bool
-	digest, subject string
-}
-
-func digestOf(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
-
-func (g *guard) readRequest(args []string) (r request, err error) {
-	var whole, prepend, subjectFile string
-	operands, err := g.Parse(args, func(flags *flag.FlagSet) {
-		flags.StringVar(&whole, "whole", "", "")
-		flags.StringVar(&prepend, "prepend", "", "")
-		flags.StringVar(&r.digest, "expect-digest", "", "")
-		flags.StringVar(&r.subject, "subject", "", "")
-		flags.StringVar(&subjectFile, "subject-file", "", "")
-		flags.BoolVar(&r.noPush, "no-push", false, "")
-	})
-	r.digest, r.prepend = strings.ToLower(strings.TrimSpace(r.digest)), prepend != ""
-	switch {
-	case err != nil:
-		return r, err
-	case (whole == "") == (prepend == ""):
-		return r, g.Usage("write-handoff needs either --whole FILE or --prepend FILE")
-	case (r.subject == "") == (subjectFile == ""):
-		return r, g.Usage("write-handoff needs either --subject TEXT or --subject-file FILE")
-	case len(r.digest) != 2*sha256.Size || strings.Trim(r.digest, "0123456789abcdef") != "":
-		return r, g.Usage("--expect-digest needs the handoff's SHA-256, 64 hex digits")
-	}
-	if subjectFile != "" {
-		content, err := g.readInput(subjectFile)
-		if err != nil {
-			return r, err
-		}
-		r.subject = strings.TrimRight(string(text.Decode(content)), "\r\n")
-	}
-	if strings.ContainsFunc(r.subject, unicode.IsControl) || strings.TrimSpace(r.subject) == "" {
-		return r, g.Usage("the subject must be one line of text, with no control character")
-	}
-	if r.text, err = g.readInput(whole + prepend); err != nil {
-		return r, err
-	}
-	r.lane, err = g.findLane("write-handoff", operands)
-	return r, err
-}
-
-// readInput takes a pipe too, and "-" for stdin.
-func (g *guard) readInput(name string) (content []byte, err error) {
-	input := os.Stdin
-	if name != "-" {
-		if input, err = os.Open(name); err != nil {
-			return nil, g.Usage("%v", err)
-		}
-		defer input.Close()
-	}
-	content, err = files.ReadAll(input, name, files.Limit)
-	return content, g.refuseIfTooLarge(err)
-}
-
-func (g *guard) refuseIfTooLarge(err error) error {
-	if errors.Is(err, files.ErrTooLarge) {
-		g.Say(term.Bad, "nothing written: %v", err)
-		return exitRefused
-	}
-	return err
-}
 
 func (g *guard) writeHandoff(args []string) error {
 	r, err := g.readRequest(args)
@@ -182,61 +104,4 @@ func (g *guard) commitHandoff(l *lane, subject string) error {
 		return exitRefused
 	}
 	return nil
-}
-
-// publish pushes HEAD, replaying it for as long as origin moves and its handoff does not.
-func (g *guard) publish(l *lane, tip string, obstacle error) error {
-	for try := 1; obstacle == nil; try++ {
-		commits, err := l.unpublished(tip)
-		if obstacle = err; err != nil {
-			break
-		} else if len(commits) == 0 {
-			return nil
-		}
-		head := commits[len(commits)-1].ID
-		refused := l.repo.Push(l.target, head)
-		if refused == nil {
-			return g.confirm(l, head)
-		}
-		if try < pushTries {
-			time.Sleep(rand.N(time.Duration(try) * 50 * time.Millisecond)) // lets racing lanes fall out of step
-		}
-		before := tip
-		if tip, obstacle = l.catchUp(); obstacle == nil && (tip == before || try == pushTries) {
-			obstacle = refused
-		}
-	}
-	head := "HEAD"
-	if own, _ := l.repo.Touching(l.rel, "-1", head); len(own) > 0 {
-		head = own[0].ID
-	}
-	g.Say(term.Bad, "committed as %s, but not pushed: %v", head, obstacle)
-	switch {
-	case errors.Is(obstacle, errOvertaken):
-		g.Hint("to see your text: %s", l.git("show", head+":"+l.rel))
-		g.Hint("take theirs, which keeps your commit, then write again: %s", shell.Join("handoff-guard", "handoff-path", "--create", "--", l.name))
-	case errors.Is(obstacle, errOtherCommits):
-		g.hintOtherCommits(l)
-	default:
-		g.Hint("once that is mended, the next write-handoff publishes this commit too; to look: %s", l.git("status"))
-	}
-	return exitNotPushed
-}
-
-func (g *guard) hintOtherCommits(l *lane) {
-	g.Hint("if they may be published, do that yourself: %s && %s",
-		l.git("pull", "--no-rebase", "--no-edit", l.target.Remote, l.target.Branch), l.git("push", l.target.Remote, "HEAD:"+l.target.Branch))
-}
-
-func (g *guard) confirm(l *lane, commit string) error {
-	tip, err := l.repo.Fetch(l.target)
-	arrived := tip == commit
-	if err == nil && tip != "" && !arrived {
-		arrived, err = l.repo.Contains(tip, commit)
-	}
-	if arrived {
-		return nil
-	}
-	g.Say(term.Bad, "pushed %s, but could not confirm it: %v", commit, cmp.Or(err, fmt.Errorf("%s does not show it", l.target)))
-	return exitUnconfirmed
 }

@@ -8,6 +8,11 @@ type Api = { on(name: string, handler: (event: Event, context: Context) => unkno
 
 let toldMissing = false;
 
+// Subagents have ids of their own, but count as the first session of their process.
+function session(context: Context): string {
+  return ((globalThis as { handrailSession?: string }).handrailSession ??= context.sessionManager.getSessionId());
+}
+
 function forward(event: object, context: Context): Promise<Answer> {
   return new Promise((resolve) => {
     const child = execFile("handrail", ["hook"], { timeout: 60_000 }, (error, stdout) => {
@@ -17,7 +22,7 @@ function forward(event: object, context: Context): Promise<Answer> {
       }
       resolve(error || !stdout ? {} : JSON.parse(stdout));
     });
-    const envelope = { host: "omp", session_id: context.sessionManager.getSessionId(), cwd: context.cwd };
+    const envelope = { host: "omp", session_id: session(context), agent_id: context.sessionManager.getSessionId(), cwd: context.cwd };
     child.stdin?.on("error", () => {}).end(JSON.stringify({ ...event, ...envelope }));
   });
 }
@@ -28,7 +33,7 @@ export default function (pi: Api): void {
       await forward(event, context);
       return undefined;
     }
-    const env = { ...event.input?.env, HANDRAIL_OMP_SESSION: context.sessionManager.getSessionId() };
+    const env = { ...event.input?.env, HANDRAIL_OMP_SESSION: session(context) };
     return { input: { ...event.input, env } };
   });
   pi.on("tool_result", async (event, context) => {

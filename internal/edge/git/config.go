@@ -1,0 +1,42 @@
+package git
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+)
+
+// Config returns a setting, or "".
+func (r *Repo) Config(args ...string) (string, error) {
+	return r.optional(append([]string{"config"}, args...)...)
+}
+
+// SetConfig sets a key in the repository's own config; "" unsets it.
+func (r *Repo) SetConfig(key, value string) error {
+	args := []string{"config", "--local", key, value}
+	if value == "" {
+		args = []string{"config", "--local", "--unset", key}
+	}
+	const wasNotSet = 5
+	if _, err := r.run(args...); !exitedWith(err, wasNotSet) {
+		return err
+	}
+	return nil
+}
+
+// Identity returns r's own settings for who commits, signs and connects, as
+// variables that give them to another repository.
+func (r *Repo) Identity() (env []string, err error) {
+	out, err := r.Config("--local", "--includes", "-z", "--get-regexp", `^(user|author|committer|gpg|credential|http|url)\.|^commit\.gpgsign$|^core\.sshcommand$`)
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	for _, entry := range fields(out) {
+		key, value, hasValue := strings.Cut(entry, "\n")
+		if !hasValue {
+			value = "true"
+		}
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
+		count++
+	}
+	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", count)), err
+}

@@ -39,3 +39,9 @@ func TestThePlugin(t *testing.T) {
 		repo.Must("handrail", "install", "claude")
 	}
 }
+
+func TestAFailingCommandIsATouchToo(t *testing.T) {
+	repo := project(t, agents.Claude)
+	repo.Must("handrail", "install", "claude")
+	expectOnce(t, agents.Claude.Run(repo, agents.Claude.Shell("cat a/x.txt; exit 3"))[1], "CONTENT-OF-a", "LEAF-a-RULE")
+}

@@ -11,40 +11,54 @@ import (
 // mark ends each line that we put in a git hook.
 const mark = " # handrail"
 
+const forwarding = "hook=$(git rev-parse --git-common-dir)/hooks/"
+
 const shebang = "#!/bin/sh\n"
 
 // GitHook is the line that one of git's hooks needs.
-type GitHook struct{ Name, Line string }
+type GitHook struct {
+	Name, Line string
+	// calls are the words by which the user's own wording of the line is known.
+	calls []string
+}
 
 // GitHooks are ours. None reads stdin, so a hook's own lines still can.
 var GitHooks = []GitHook{
 	{"pre-commit", "if command -v handoff-guard >/dev/null && command -v format-and-lint >/dev/null; " +
-		"then handoff-guard check && format-and-lint --staged || exit; else echo '" + Missing + "' >&2; fi" + mark},
-	{"prepare-commit-msg", `! command -v handoff-guard >/dev/null || handoff-guard check "$@" || exit` + mark},
-	{"post-index-change", `! command -v handoff-guard >/dev/null || handoff-guard record "$@"` + mark},
-	{"pre-rebase", `! command -v handoff-guard >/dev/null || handoff-guard record "$@"` + mark},
+		"then handoff-guard check && format-and-lint --staged || exit; else echo '" + Missing + "' >&2; fi" + mark,
+		[]string{"handoff-guard", "format-and-lint"}},
+	{"prepare-commit-msg", `! command -v handoff-guard >/dev/null || handoff-guard check "$@" || exit` + mark, []string{"handoff-guard check"}},
+	{"post-index-change", `! command -v handoff-guard >/dev/null || handoff-guard record "$@"` + mark, []string{"handoff-guard record"}},
+	{"pre-rebase", `! command -v handoff-guard >/dev/null || handoff-guard record "$@"` + mark, []string{"handoff-guard record"}},
 }
 
 // Forward is the line that runs the hook of that name in the git directory,
 // which setting core.hooksPath would silence.
 func Forward(name string) GitHook {
-	return GitHook{name, `hook=$(git rev-parse --git-common-dir)/hooks/` + name + `; [ ! -x "$hook" ] || "$hook" "$@" || exit` + mark}
+	line := forwarding + name + `; [ ! -x "$hook" ] || "$hook" "$@" || exit` + mark
+	return GitHook{name, line, []string{forwarding + name}}
 }
 
-// InScript reports whether a git hook calls us, by our line or one of the user's.
-func InScript(content string) bool {
+// In reports whether a script does this hook's job, by our line or the user's own.
+func (h GitHook) In(content string) bool {
+	return !slices.ContainsFunc(h.calls, func(words string) bool { return !Runs(content, words) })
+}
+
+// Runs reports whether a script has the words outside its comment lines.
+func Runs(content, words string) bool {
 	return slices.ContainsFunc(text.Lines(content), func(line string) bool {
-		return strings.Contains(line, "handoff-guard") && !strings.HasPrefix(strings.TrimSpace(line), "#")
+		return strings.Contains(line, words) && !strings.HasPrefix(strings.TrimSpace(line), "#")
 	})
 }
 
 // AddToScript puts the line ahead of a shell script's own, which may end in
 // exec or exit. The script keeps its name and place, which many depend on.
-func AddToScript(content, line string) (string, error) {
+func AddToScript(content string, hook GitHook) (string, error) {
+	line := hook.Line
 	if content == "" {
 		return shebang + line + "\n", nil
 	}
-	if strings.Contains(content, line) || InScript(line) && InScript(content) {
+	if hook.In(content) {
 		return content, nil
 	}
 	if text.Binary(content) || !slices.Contains([]string{"", "sh", "bash", "dash", "zsh", "ksh"}, text.Interpreter(content)) {
@@ -66,4 +80,6 @@ func RemoveFromScript(content string) string {
 	return rest
 }
 
-func isOurLine(line string) bool { return strings.HasSuffix(strings.TrimSpace(line), mark) }
+func isOurLine(line string) bool {
+	return strings.HasSuffix(strings.TrimSpace(line), mark) && (strings.Contains(line, "command -v handoff-guard") || strings.HasPrefix(line, forwarding))
+}

@@ -20,9 +20,12 @@ var claude = Host{
 			event.Command = input.text("command")
 			event.Edited = field[[]string](payload.child("tool_response").child("bashEditDiff"), "changedFiles")
 		case "Grep", "Glob":
-			event.Seen = append(paths, field[[]string](payload.child("tool_response"), "filenames")...)
+			event.Seen, event.Hits = paths, field[[]string](payload.child("tool_response"), "filenames")
 		default:
 			event.Seen, event.Reads = paths, tool == "Read"
+		}
+		if event.Name == "PostToolUseFailure" && event.Command != "" {
+			event.Kind = AfterTool
 		}
 		if event.Kind == InstructionsLoaded {
 			event.Loaded = payload.texts("file_path")
@@ -38,7 +41,7 @@ var claude = Host{
 		File: ".claude/settings.json", Signs: []string{".claude", "CLAUDE.md"},
 		Events: []Hook{
 			{"SessionStart", ""}, {"PreToolUse", "Write|Edit|MultiEdit|NotebookEdit"}, {"PostToolUse", ""},
-			{"InstructionsLoaded", ""}, {"Stop", ""}, {"SessionEnd", ""},
+			{"PostToolUseFailure", "Bash"}, {"InstructionsLoaded", ""}, {"Stop", ""}, {"SessionEnd", ""},
 		},
 		Entry: grouped(60),
 	},

@@ -41,8 +41,9 @@ type Event struct {
 	ID string
 	// Dir is the agent's directory, and Project the one it was started in, if the event says.
 	Dir, Project string
-	// Edited holds the absolute paths that the tool writes, and Seen those it reads or lists.
-	Edited, Seen []string
+	// Edited holds the absolute paths that the tool writes, Seen those it reads or
+	// searches, and Hits the files that a search found.
+	Edited, Seen, Hits []string
 	// Loaded holds the instruction files that the host says it has given the model.
 	Loaded []string
 	// Reads is set for the tool on which a host may load a directory's instructions itself.
@@ -126,7 +127,7 @@ func Parse(data []byte, cwd string) (event Event, err error) {
 		return event, errors.New("the event on stdin has neither a hook_event_name nor a path in tool_input.file_path")
 	}
 	event.Dir = absolute(cwd, event.Dir)
-	for _, paths := range [][]string{event.Edited, event.Seen, event.Loaded} {
+	for _, paths := range [][]string{event.Edited, event.Seen, event.Hits, event.Loaded} {
 		for i, path := range paths {
 			paths[i] = absolute(event.Dir, path)
 		}

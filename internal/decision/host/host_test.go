@@ -31,7 +31,7 @@ func parse(t *testing.T, name string) Event {
 
 func TestEveryRecordedEventIsKnownByItsHost(t *testing.T) {
 	for _, name := range recorded(t) {
-		if event := parse(t, name); !strings.HasPrefix(name, event.Host.Name) || event.Kind == Other && !strings.Contains(name, "Failure") {
+		if event := parse(t, name); !strings.HasPrefix(name, event.Host.Name) || event.Kind == Other {
 			t.Errorf("%s is read as kind %d of %s", name, event.Kind, event.Host.Name)
 		}
 	}

@@ -17,9 +17,6 @@ import (
 // An empty span is the gap before line Start.
 type Span struct{ Start, End int }
 
-// Has reports whether line is in s.
-func (s Span) Has(line int) bool { return s.Start <= line && line < s.End }
-
 func (s Span) empty() bool { return s.Start == s.End }
 
 // Hunk replaces the lines Old of one text by the lines New of another.

@@ -10,7 +10,9 @@ type Git struct {
 	Pid int
 	// Dirs are the values of -C.
 	Dirs []string
-	Verb string
+	// Elsewhere is set if a flag names another git directory or work tree.
+	Elsewhere bool
+	Verb      string
 	// Flags has short flags one by one, and each flag's value, if it takes one.
 	Flags    map[string]string
 	Operands []string
@@ -39,6 +41,7 @@ func ParseGit(argv []string) (command Git, ok bool) {
 		return command, false
 	}
 	for !ok && len(args) > 0 {
+		command.Elsewhere = command.Elsewhere || strings.HasPrefix(args[0], "--git-dir") || strings.HasPrefix(args[0], "--work-tree")
 		switch arg := args[0]; {
 		case among(arg, "-C -c --git-dir --work-tree --namespace --config-env") && len(args) > 1:
 			if arg == "-C" {

@@ -3,6 +3,7 @@ package shell
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -15,22 +16,25 @@ const Unknown = "\x00"
 type Command struct {
 	// Dir is where it runs, after any cd before it.
 	Dir string
+	// Lost is set after a cd that could not be followed. Dir is then the last one known.
+	Lost bool
 	// Env holds its own assignments, and those exported earlier.
 	Env  []string
 	Argv []string
-	// Redirects are the files that it reads or writes through < and >.
+	// Redirects are the files that it reads or writes through < and >, or loops over.
 	Redirects []string
 }
 
 // Parse lists a line's commands in order, as if started in dir. It runs
 // nothing. A cd counts if isDir agrees; a line that does not parse has no commands.
-func Parse(line, dir string, isDir func(string) bool) []Command {
-	p := parser{isDir: isDir}
+func Parse(line, dir, home string, isDir func(string) bool) []Command {
+	p := parser{home: home, isDir: isDir}
 	p.script(line, Command{Dir: dir}, 0)
 	return p.commands
 }
 
 type parser struct {
+	home     string
 	isDir    func(string) bool
 	commands []Command
 }
@@ -60,6 +64,10 @@ func (p *parser) statements(list []*syntax.Stmt, scope Command, depth int) {
 				if node.Hdoc == nil && node.Op != syntax.WordHdoc {
 					p.commands = append(p.commands, Command{Dir: scope.Dir, Redirects: []string{literal(node.Word.Parts, false)}})
 				}
+			case *syntax.WordIter:
+				for _, item := range node.Items {
+					p.commands = append(p.commands, Command{Dir: scope.Dir, Redirects: []string{literal(item.Parts, false)}})
+				}
 			case *syntax.CallExpr:
 				p.call(node, &scope, depth)
 			}
@@ -69,12 +77,16 @@ func (p *parser) statements(list []*syntax.Stmt, scope Command, depth int) {
 }
 
 func (p *parser) call(node *syntax.CallExpr, scope *Command, depth int) {
-	command := Command{Dir: scope.Dir, Env: assignments(scope.Env, node.Assigns)}
+	command := Command{Dir: scope.Dir, Lost: scope.Lost, Env: assignments(scope.Env, node.Assigns)}
 	for _, word := range node.Args {
 		text := literal(word.Parts, false)
+		if strings.HasPrefix(word.Lit(), "~/") {
+			text = p.home + text[1:]
+		}
 		switch {
 		case command.Argv != nil:
-		case text == "env" || text == "command" || text == "exec":
+		// A wrapper, or one of its flags or numbers.
+		case text == "" || strings.ContainsAny(text[:1], "-0123456789") || slices.Contains([]string{"env", "command", "exec", "timeout", "nice", "nohup"}, text):
 			continue
 		case strings.Contains(text, "="):
 			command.Env = append(command.Env, text)
@@ -88,13 +100,14 @@ func (p *parser) call(node *syntax.CallExpr, scope *Command, depth int) {
 	p.commands = append(p.commands, command)
 	switch name, last := path.Base(command.Argv[0]), command.Argv[len(command.Argv)-1]; {
 	case name == "cd" || name == "pushd":
+		known := len(command.Argv) > 1 && (!scope.Lost || filepath.IsAbs(last))
 		if !filepath.IsAbs(last) {
 			last = filepath.Join(scope.Dir, last)
 		}
-		if p.isDir(last) {
+		if scope.Lost = !known || !p.isDir(last); !scope.Lost {
 			scope.Dir = filepath.Clean(last)
 		}
-	case strings.HasSuffix(name, "sh") && len(command.Argv) == 3 && strings.HasSuffix(command.Argv[1], "c"):
+	case strings.HasSuffix(name, "sh") && len(command.Argv) > 2 && strings.HasSuffix(command.Argv[len(command.Argv)-2], "c"):
 		p.script(last, command, depth+1)
 	}
 }
@@ -139,7 +152,12 @@ func (c Command) Paths() (paths []string) {
 	if len(c.Argv) > 0 && c.Argv[0] != "echo" && c.Argv[0] != "printf" {
 		words = c.Argv
 	}
-	for _, word := range words {
+	// In "go test" or "npm run build", a bare word is no directory.
+	hasVerbs := len(c.Argv) > 0 && slices.Contains(strings.Fields("go git npm npx pnpm yarn bun deno cargo make just uv docker gh"), c.Argv[0])
+	for i, word := range words {
+		if !strings.Contains(word, "/") && (hasVerbs && words[max(i-1, 0)] != "-C" || i == 0 && c.Argv != nil) {
+			continue
+		}
 		if strings.HasPrefix(word, "-") {
 			_, word, _ = strings.Cut(word, "=")
 		}

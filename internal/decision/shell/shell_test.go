@@ -24,11 +24,11 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, word string) {
 		anyDir := func(string) bool { return true }
-		for _, command := range Parse(word, "/", anyDir) {
+		for _, command := range Parse(word, "/", "/", anyDir) {
 			command.Paths()
 		}
-		if got := Parse(Join("cat", word), "/", anyDir); text.Escape(word) == word && (len(got) != 1 || !slices.Equal(got[0].Argv, []string{"cat", word})) {
-			t.Errorf("%q reads back as %q", word, got)
+		if got := Parse(Join("cat", word), "/", "/", anyDir); text.Escape(word) == word && (len(got) != 1 || !slices.Equal(got[0].Argv, []string{"cat", word})) {
+			t.Errorf("%q reads back as %+v", word, got)
 		}
 	})
 }

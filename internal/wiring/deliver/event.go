@@ -14,6 +14,7 @@ import (
 	"github.com/handrail/handrail/internal/edge/session"
 	"github.com/handrail/handrail/internal/edge/state"
 	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/wiring/project"
 )
 
 // reportsLoads is remembered once a host has told us of any file that it loaded.
@@ -83,21 +84,22 @@ func (t *tree) hostWillLoad(event *host.Event, path string) bool {
 
 func touched(event *host.Event, root string) []string {
 	paths := slices.Concat(event.Edited, event.Seen)
+	for _, hit := range event.Hits {
+		paths = append(paths, filepath.Dir(hit)) // a leaf among the hits has not been read
+	}
 	if event.Command == "" {
 		return paths
 	}
-	starts := []string{event.Dir}
-	if event.Dir != root && strings.Contains(event.Command, "cd ") {
+	commands := project.Commands(event, event.Dir)
+	if slices.ContainsFunc(commands, func(c shell.Command) bool { return c.Lost }) {
 		// Some hosts report the directory in which the command ended.
-		starts = append(starts, root)
+		commands = append(commands, project.Commands(event, root)...)
 	}
-	for _, start := range starts {
-		for _, command := range shell.Parse(event.Command, start, files.IsDir) {
-			paths = append(paths, slices.DeleteFunc(command.Paths(), func(path string) bool {
-				// A word is a path if it exists, or lies in a directory that it names.
-				return !files.Exists(path) && (filepath.Dir(path) == command.Dir || !files.IsDir(filepath.Dir(path)))
-			})...)
-		}
+	for _, command := range commands {
+		paths = append(paths, slices.DeleteFunc(command.Paths(), func(path string) bool {
+			// A word is a path if it exists, or lies in a directory that it names.
+			return !files.Exists(path) && (filepath.Dir(path) == command.Dir || !files.IsDir(filepath.Dir(path)))
+		})...)
 	}
 	return append(paths, event.Dir)
 }

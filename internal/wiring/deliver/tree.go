@@ -66,6 +66,9 @@ func (t *tree) collect(paths []string, had func(real string) bool) (leaves []lea
 			continue
 		}
 		l := leaf.Leaf{Path: t.rel(chain[0].path), Text: leaf.Text(content)}
+		if err == nil && strings.TrimSpace(l.Text) == "" {
+			continue
+		}
 		for _, above := range chain[1:] {
 			if !skip[above.real] && !had(above.real) {
 				l.Above, skip[above.real] = append(l.Above, t.rel(above.path)), true

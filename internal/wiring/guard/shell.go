@@ -15,6 +15,7 @@ import (
 	"github.com/handrail/handrail/internal/edge/git"
 	"github.com/handrail/handrail/internal/edge/session"
 	"github.com/handrail/handrail/internal/edge/state"
+	"github.com/handrail/handrail/internal/wiring/project"
 )
 
 // step is one git command in an agent's shell line.
@@ -27,7 +28,7 @@ type step struct {
 
 // stepsOf lists a line's git commands, up to the first whose effect on the index cannot be foreseen.
 func stepsOf(event *host.Event) (steps []step) {
-	for _, command := range shell.Parse(event.Command, event.Dir, files.IsDir) {
+	for _, command := range project.Commands(event, event.Dir) {
 		parsed, isGit := lineage.ParseGit(command.Argv)
 		if !isGit {
 			if len(command.Argv) > 1 && path.Base(command.Argv[0]) == "handoff-guard" && command.Argv[1] == "adopt" {
@@ -47,27 +48,49 @@ func stepsOf(event *host.Event) (steps []step) {
 		dir = files.Real(dir)
 		s.top = files.WorkTreeTop(dir)
 		s.prefix, _ = files.Below(s.top, dir)
-		if s.top == "" || s.Reverts() && s.Verb != "restore" && s.Verb != "reset" && !s.Has("-b", "-c") || s.Replays() || s.Verb == "stash" {
+		if s.top == "" || command.Lost || s.Elsewhere || !files.IsDir(dir) || !s.foreseeable(dir) {
 			break
 		}
-		s.Operands = slices.DeleteFunc(s.Operands, func(word string) bool { return strings.Contains(word, shell.Unknown) })
-		if len(s.Operands) < len(parsed.Operands) && len(s.Operands) == 0 {
-			s.Operands = []string{":(literal)\x01"} // no known path, which is not every path
+		if slices.ContainsFunc(s.Operands, unknown) {
+			s.Operands = append(slices.DeleteFunc(s.Operands, unknown), noPath)
 		}
 		steps = append(steps, s)
 	}
 	return steps
 }
 
+// noPath is a pathspec that matches nothing, where none at all would match everything.
+const noPath = ":(literal)\x01"
+
+func unknown(word string) bool { return strings.Contains(word, shell.Unknown) }
+
+// foreseeable is false for a command that may take entries out of the index in a way that a rehearsal would miss.
+func (s step) foreseeable(dir string) bool {
+	switch s.Verb {
+	case "reset", "restore":
+		return !slices.ContainsFunc(s.Operands, func(word string) bool { return word != "HEAD" && !files.Exists(files.From(dir, word)) })
+	case "checkout", "switch":
+		return s.Has("-b", "-c")
+	case "stash":
+		return slices.Contains(s.Operands, "list") || slices.Contains(s.Operands, "show")
+	}
+	return !s.Replays() && s.Verb != "init"
+}
+
 // judgeLine stands in for git's hooks on a host that switches them off. It
 // plays the line's staging on a copy of the index, and judges its first commit.
 func (g *guard) judgeLine(event *host.Event, me session.Session) (*commitrule.Refusal, error) {
 	steps := stepsOf(event)
-	at := slices.IndexFunc(steps, func(s step) bool { return s.Verb == "commit" && !s.Has("--dry-run") })
+	at := slices.IndexFunc(steps, func(s step) bool {
+		return s.Verb == "commit" && !s.Has("--dry-run", "--short", "--long", "--porcelain", "--help", "-h")
+	})
 	if at < 0 {
 		return nil, nil
 	}
 	commit := steps[at]
+	if commit.Has("-o", "--only") && commit.Operands == nil {
+		commit.Operands = []string{noPath}
+	}
 	repo := git.Open(commit.top)
 	dir, cleanUp, err := state.TempDir(repo.Dir)
 	if err != nil {
@@ -90,7 +113,7 @@ func (g *guard) judgeLine(event *host.Event, me session.Session) (*commitrule.Re
 		trial = trial.Only(commit.prefix, commit.Operands)
 	}
 	g.use(trial, me)
-	g.dir = repo.Path(commit.prefix)
+	g.dir = files.Real(event.Dir) // none of the line runs, not even its cd
 	if commit.allow != "" {
 		os.Setenv("HANDRAIL_ALLOW", commit.allow)
 	}

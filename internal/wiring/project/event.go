@@ -5,7 +5,9 @@ import (
 	"os"
 
 	"github.com/handrail/handrail/internal/decision/host"
+	"github.com/handrail/handrail/internal/decision/shell"
 	"github.com/handrail/handrail/internal/edge/cli"
+	"github.com/handrail/handrail/internal/edge/files"
 )
 
 // Event returns the host's event on stdin, or nil if there is none.
@@ -25,4 +27,10 @@ func Send(reply host.Reply) error {
 	fmt.Fprint(os.Stdout, reply.Stdout)
 	fmt.Fprint(os.Stderr, reply.Stderr)
 	return cli.Exit(reply.Code)
+}
+
+// Commands reads an event's shell line as if it started in dir.
+func Commands(event *host.Event, dir string) []shell.Command {
+	home, _ := os.UserHomeDir()
+	return shell.Parse(event.Command, dir, home, files.IsDir)
 }

@@ -44,6 +44,8 @@ func (s *setup) examineHosts() (shared bool) {
 			if s.inUse(h) {
 				say("note     %s is not wired; to wire it: handrail install %s", h.Name, h.Name)
 			}
+		case strings.Contains(strings.Join(strings.Fields(content), ""), `"disableAllHooks":true`):
+			s.broken("remove that setting", "%s: disableAllHooks in %s switches our hooks off", h.Name, h.Setup.File)
 		case complete != content:
 			s.broken("handrail install "+h.Name, "%s: %s lacks some of our hooks, or has old ones", h.Name, h.Setup.File)
 		case s.trusted(h):
@@ -62,12 +64,12 @@ func (s *setup) examineGit(shared bool) error {
 	if err != nil {
 		return err
 	}
-	var unwired, silenced []string
+	var unwired []string
 	for _, hook := range unwiredHooks(dir) {
 		unwired = append(unwired, hook.Name)
 	}
 	preCommit, _ := scriptFor(dir, "pre-commit")
-	script := hookfile.RemoveFromScript(read(preCommit))
+	script := read(preCommit) + "\n" + read(filepath.Join(dir, "pre-commit"))
 	framework := strings.Contains(script, "hook-impl")
 	switch {
 	case unwired == nil:
@@ -78,23 +80,19 @@ func (s *setup) examineGit(shared bool) error {
 	case !shared && framework && strings.Contains(read(s.repo.Path(precommit.FileName)), "handoff-guard"):
 		fine("the pre-commit framework runs our hooks, with no ledger")
 	default:
-		s.broken("handrail install", "git's hooks in %s do not call us: %s", s.show(dir), strings.Join(unwired, ", "))
+		s.broken("handrail install, or add the lines that it prints", "git's hooks in %s do not call us: %s", s.show(dir), strings.Join(unwired, ", "))
 	}
-	if scope != "" {
-		for _, name := range activeHooks(s.defaultHooksDir()) {
-			if !runnable(filepath.Join(dir, name)) {
-				silenced = append(silenced, name)
-			}
-		}
+	if silenced := s.silencedBy(dir); scope != "" && len(silenced) > 0 {
+		s.broken("handrail install --hooks-path "+s.show(dir)+", or move them there",
+			"core.hooksPath silences these hooks in %s: %s", s.show(s.defaultHooksDir()), strings.Join(silenced, ", "))
 	}
-	if silenced != nil {
-		s.broken("move them to "+s.show(dir)+", or delete them", "core.hooksPath silences these hooks in %s: %s", s.show(s.defaultHooksDir()), strings.Join(silenced, ", "))
-	}
-	if strings.Contains(read(preCommit), hookfile.Forward("pre-commit").Line) {
+	if hookfile.Forward("pre-commit").In(script) {
 		script += read(filepath.Join(s.defaultHooksDir(), "pre-commit"))
 	}
-	for _, runner := range [][2]string{{"hook-impl", "pre-commit or prek"}, {"lefthook", "lefthook"}, {"lint-staged", "lint-staged"}} {
-		if shared && strings.Contains(script, runner[0]) {
+	for _, runner := range [][2]string{
+		{"hook-impl", "pre-commit or prek"}, {"pre-commit run", "pre-commit"}, {"prek run", "prek"}, {"lefthook", "lefthook"}, {"lint-staged", "lint-staged"},
+	} {
+		if shared && hookfile.Runs(script, runner[0]) && !hookfile.Runs(script, "--no-stash") {
 			s.broken("take it out of the pre-commit hook, or give each agent a worktree of its own",
 				"%s stashes unstaged work at each commit, which can lose the edits of an agent in this checkout", runner[1])
 		}

@@ -30,6 +30,10 @@ func scriptFor(dir, name string) (path string, sourced bool) {
 	if filepath.Base(dir) == "_" && files.Exists(filepath.Join(dir, "h")) && strings.Contains(read(filepath.Join(dir, name)), `/h"`) {
 		return filepath.Join(filepath.Dir(dir), name), true
 	}
+	// pre-commit install moves a hook aside, and goes on running it.
+	if legacy := filepath.Join(dir, name+".legacy"); hookfile.Runs(read(filepath.Join(dir, name)), "hook-impl") && hookfile.Runs(read(legacy), "handoff-guard") {
+		return legacy, false
+	}
 	return filepath.Join(dir, name), false
 }
 
@@ -78,25 +82,44 @@ func (s *setup) wireGit(w *writer, hooksPath string) error {
 		return nil
 	}
 	hooks := slices.Clone(hookfile.GitHooks)
+	var forwarded []string
 	if scope == "" {
-		for _, name := range activeHooks(dir) {
-			// A hook that also calls us would then do so twice.
-			w.undo(filepath.Join(dir, name), nil)
-			hooks = append(hooks, hookfile.Forward(name))
-		}
+		forwarded = activeHooks(dir)
+	} else if own {
+		forwarded = s.silencedBy(target)
+	}
+	for _, name := range forwarded {
+		hooks = append(hooks, hookfile.Forward(name))
 	}
 	before := s.problems
-	if s.addLines(w, target, hooks); s.problems > before || scope != "" && own {
+	if s.addLines(w, target, hooks); s.problems > before {
 		return nil
 	}
-	return w.setHooksPath(rel)
+	for _, name := range forwarded {
+		path, _ := scriptFor(s.defaultHooksDir(), name)
+		w.undo(path, nil) // or it would call us a second time
+	}
+	if scope != "" && own {
+		return nil
+	}
+	err = w.setHooksPath(rel)
+	say("commit %s: in a worktree or on a branch that lacks it, git runs no hooks at all", rel)
+	return err
+}
+
+// silencedBy lists the hooks in the git directory that nothing in dir runs or replaces.
+func (s *setup) silencedBy(dir string) []string {
+	replaced := activeHooks(dir)
+	return slices.DeleteFunc(activeHooks(s.defaultHooksDir()), func(name string) bool {
+		return slices.Contains(replaced, name) || hookfile.Forward(name).In(read(filepath.Join(dir, name)))
+	})
 }
 
 func (s *setup) addLines(w *writer, dir string, hooks []hookfile.GitHook) {
 	for _, hook := range hooks {
 		path, sourced := scriptFor(dir, hook.Name)
 		err := w.change(gitAlone, path, func(old string) (string, error) {
-			next, err := hookfile.AddToScript(old, hook.Line)
+			next, err := hookfile.AddToScript(old, hook)
 			if _, notLink := os.Readlink(path); notLink == nil && next != old {
 				return "", errors.New("it is a symbolic link")
 			} else if files.Exists(path) && !sourced && !runnable(path) {
@@ -106,7 +129,7 @@ func (s *setup) addLines(w *writer, dir string, hooks []hookfile.GitHook) {
 		})
 		if err != nil {
 			s.decline("left %s alone: %v", s.show(path), err)
-			s.Hint("have it run this first: %s", hook.Line)
+			s.Hint("have it first run this shell line, with its arguments, and stop if that fails: %s", hook.Line)
 		}
 	}
 }
@@ -125,6 +148,6 @@ func (s *setup) declineGit(dir, reason string) {
 func unwiredHooks(dir string) []hookfile.GitHook {
 	return slices.DeleteFunc(slices.Clone(hookfile.GitHooks), func(hook hookfile.GitHook) bool {
 		path, sourced := scriptFor(dir, hook.Name)
-		return hookfile.InScript(read(path)) && (sourced || runnable(path))
+		return hook.In(read(path)) && (sourced || runnable(path))
 	})
 }

@@ -2,7 +2,6 @@ package setup
 
 import (
 	"flag"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/handrail/handrail/internal/decision/hookfile"
 	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/internal/edge/term"
 )
 
 func (s *setup) uninstall(args []string) error {
@@ -18,11 +18,9 @@ func (s *setup) uninstall(args []string) error {
 		return err
 	}
 	w := s.newWriter()
-	// With a receipt, what came with the clone is not ours to remove unasked.
-	byReceipt := len(names) == 0 && w.recorded
 	wanted := func(name, path string) bool {
-		_, added := w.Files[files.Real(path)]
-		return slices.Contains(names, name) || len(names) == 0 && (added || !byReceipt)
+		_, added := w.Files[w.key(path)]
+		return slices.Contains(names, name) || len(names) == 0 && (added || !s.cameWithClone(path))
 	}
 	scripts, err := s.hookScripts(w)
 	if err != nil {
@@ -31,7 +29,7 @@ func (s *setup) uninstall(args []string) error {
 	for _, h := range hostsByName() {
 		if path := s.repo.Path(h.Setup.File); wanted(h.Name, path) {
 			w.undo(path, h)
-		} else if byReceipt && hookfile.InHost(read(path)) {
+		} else if len(names) == 0 && hookfile.InHost(read(path)) {
 			say("left %s, which was not installed from this clone; to remove it too: handrail uninstall %s", s.show(path), h.Name)
 		}
 	}
@@ -41,6 +39,9 @@ func (s *setup) uninstall(args []string) error {
 		}
 	}
 	if w.SetHooksPath && (len(names) == 0 || slices.Contains(names, gitAlone)) {
+		if dir, _, _ := s.hooksDir(); len(activeHooks(dir)) > 0 {
+			s.Say(term.Caution, "these hooks in %s will no longer run; install them again: %s", s.show(dir), strings.Join(activeHooks(dir), ", "))
+		}
 		if w.announce("unset", "unset", "core.hooksPath"); !s.dryRun {
 			if err := s.repo.SetConfig("core.hooksPath", ""); err != nil {
 				return err
@@ -54,13 +55,32 @@ func (s *setup) uninstall(args []string) error {
 	if s.dryRun {
 		return nil
 	}
+	for key := range w.Files {
+		if !files.Exists(w.path(key)) {
+			delete(w.Files, key)
+		} else if len(names) == 0 && w.inRepository(w.path(key)) != nil {
+			say("left %s; to remove it, run handrail uninstall in its worktree", w.path(key))
+		}
+	}
 	return w.tidy()
+}
+
+// cameWithClone reports whether HEAD's copy of the file calls us already.
+func (s *setup) cameWithClone(path string) bool {
+	rel, inside := files.Below(s.repo.Top, path)
+	committed, _ := s.repo.RawContents([]string{"HEAD:" + rel})
+	return inside && len(committed) == 1 && (hookfile.InHost(committed[0]) || hookfile.RemoveFromScript(committed[0]) != committed[0])
 }
 
 // hookScripts lists every git hook that may have a line of ours.
 func (s *setup) hookScripts(w *writer) ([]string, error) {
 	active, _, err := s.hooksDir()
-	scripts := slices.DeleteFunc(slices.Collect(maps.Keys(w.Files)), func(path string) bool { return strings.Contains(filepath.Base(path), ".") })
+	var scripts []string
+	for key := range w.Files {
+		if !strings.Contains(filepath.Base(key), ".") && w.inRepository(w.path(key)) == nil {
+			scripts = append(scripts, w.path(key))
+		}
+	}
 	for _, dir := range []string{active, s.defaultHooksDir()} {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {

@@ -19,6 +19,7 @@ const receiptName = "installed"
 // receipt is what install did in this clone. Our entries can be found and
 // removed without it, but not what the file looked like before they came.
 type receipt struct {
+	// Paths are relative to the git directory, so that the repository can move.
 	Files map[string]original `json:"files"`
 	// Dirs were created.
 	Dirs         []string `json:"dirs,omitempty"`
@@ -36,16 +37,13 @@ type original struct {
 type writer struct {
 	*setup
 	receipt
-	store state.Dir
-	// recorded is set if there was a receipt to read.
-	recorded bool
-	changes  int
+	store   state.Dir
+	changes int
 }
 
 func (s *setup) newWriter() *writer {
 	w := &writer{setup: s, store: state.InGit(s.repo.CommonDir())}
-	var err error
-	if w.recorded, err = w.store.Load(receiptName, &w.receipt); err != nil {
+	if _, err := w.store.Load(receiptName, &w.receipt); err != nil {
 		s.Say(term.Caution, "%v", err)
 	}
 	if w.Files == nil {
@@ -53,6 +51,13 @@ func (s *setup) newWriter() *writer {
 	}
 	return w
 }
+
+func (w *writer) key(path string) string {
+	rel, _ := filepath.Rel(files.Real(w.repo.CommonDir()), files.Real(path))
+	return rel
+}
+
+func (w *writer) path(key string) string { return filepath.Join(files.Real(w.repo.CommonDir()), key) }
 
 func (w *writer) announce(verb, past, what string) {
 	if w.changes++; w.dryRun {
@@ -101,14 +106,14 @@ func (w *writer) change(owner, path string, edit func(old string) (string, error
 
 func (w *writer) write(path string, old []byte, next string) error {
 	before := original{old, state.Key(next)}
-	if earlier, known := w.Files[path]; known && earlier.Installed == state.Key(string(old)) {
+	if earlier, known := w.Files[w.key(path)]; known && earlier.Installed == state.Key(string(old)) {
 		before.Content = earlier.Content
 	} else if known {
 		before.Installed = "" // edited since, so only our entries may go
 	}
-	w.Files[path] = before
+	w.Files[w.key(path)] = before
 	for dir := filepath.Dir(path); !files.Exists(dir); dir = filepath.Dir(dir) {
-		w.Dirs = append(w.Dirs, dir)
+		w.Dirs = append(w.Dirs, w.key(dir))
 	}
 	if err := cmp.Or(w.save(), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
 		return err
@@ -134,7 +139,7 @@ func (w *writer) undo(path string, h *host.Host) {
 	if err := w.restore(path, h); err != nil {
 		w.decline("left %s alone: %v", w.show(path), err)
 	} else if !w.dryRun {
-		delete(w.Files, path)
+		delete(w.Files, w.key(path))
 	}
 }
 
@@ -143,7 +148,7 @@ func (w *writer) restore(path string, h *host.Host) error {
 	if err != nil || old == nil || w.inRepository(path) != nil {
 		return err
 	}
-	next, before := hookfile.RemoveFromScript(string(old)), w.Files[path]
+	next, before := hookfile.RemoveFromScript(string(old)), w.Files[w.key(path)]
 	pristine := before.Installed == state.Key(string(old))
 	if pristine {
 		next = string(before.Content)
@@ -169,7 +174,7 @@ func (w *writer) save() error { return w.store.Save(receiptName, w.receipt) }
 // tidy removes the directories that install made and that are empty again, and the receipt once it is spent.
 func (w *writer) tidy() error {
 	slices.SortFunc(w.Dirs, func(a, b string) int { return len(b) - len(a) })
-	w.Dirs = slices.DeleteFunc(w.Dirs, func(dir string) bool { return os.Remove(dir) == nil })
+	w.Dirs = slices.DeleteFunc(w.Dirs, func(dir string) bool { return os.Remove(w.path(dir)) == nil })
 	if len(w.Files) > 0 || w.SetHooksPath {
 		return w.save()
 	}

@@ -1,4 +1,5 @@
-// Written by handrail install. It only forwards OMP's events to `handrail hook`.
+// Do not edit: handrail install rewrites this file, and uninstall deletes it.
+// It only forwards OMP's events to `handrail hook`.
 import { execFile } from "node:child_process";
 
 type Event = { toolName?: string; input?: { env?: object }; content?: unknown[]; stop_hook_active?: boolean };

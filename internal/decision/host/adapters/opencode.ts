@@ -1,4 +1,5 @@
-// Written by handrail install. It only forwards OpenCode's events to `handrail hook`.
+// Do not edit: handrail install rewrites this file, and uninstall deletes it.
+// It only forwards OpenCode's events to `handrail hook`.
 import { execFile } from "node:child_process";
 
 type Input = { sessionID: string };

@@ -133,6 +133,24 @@ func (s *Search) Binary(dir, name string) string {
 	return ""
 }
 
+// Behind returns the native binary that a launcher in node_modules/.bin would
+// start: the first of paths, read from the launcher's package, that is there.
+// It is "" if there is none.
+func (s *Search) Behind(launcher, pkg string, paths ...string) string {
+	bin := filepath.Dir(launcher)
+	if len(paths) == 0 || filepath.Base(bin) != ".bin" {
+		return ""
+	}
+	// pnpm links a package to the place where its dependencies lie beside it.
+	dir, err := filepath.EvalSymlinks(filepath.Join(bin, "..", pkg))
+	for _, path := range paths {
+		if path = filepath.Join(dir, path); err == nil && s.isFile(path) && executable(path) {
+			return path
+		}
+	}
+	return ""
+}
+
 func (s *Search) isFile(path string) bool {
 	return remember(&s.exists, path, func() bool {
 		info, err := os.Stat(path)

@@ -16,10 +16,12 @@ import (
 // Tools lists the built-in tools. Between formatters with an equal claim to a
 // file, the earlier wins.
 var Tools = []*Tool{
-	&ruff, &black,
-	&prettier, &eslint,
-	&gofmt, &golangciLint,
+	&ruff, &black, &flake8,
+	&biome, &oxfmt, &deno, &prettier, &eslint, &oxlint, &stylelint, &markdownlint,
+	&gofumpt, &gofmt, &golangciLint, &staticcheck,
 	&rustfmt, &clippy,
+	&shfmt, &shellcheck,
+	&clangFormat, &stylua, &taplo, &terraform, &yamllint, &actionlint,
 }
 
 // Tool is one program, which formats, lints or does both.
@@ -29,6 +31,9 @@ type Tool struct {
 	Programs []string
 	// Package is its name in a lock file, if not Name.
 	Package string
+	// Native lists where its npm package keeps the binary that its slow launcher
+	// would start, as paths from that package.
+	Native []string
 	// Files are globs. One without a slash matches a file's name in any letter case.
 	Files []string
 	// Interpreters claim a file with no extension by its "#!" line.
@@ -56,6 +61,10 @@ type Command struct {
 	// Program, if set, is run in place of the tool's own. A path is read from the top.
 	Program string
 	Args    []string
+	// Files narrows the tool's files to those that this command takes.
+	Files []string
+	// Wanted tells whether a config that also serves other ends asks for this command.
+	Wanted func(*Setup) bool
 	// Stdin makes it read one file from stdin. A formatter answers on stdout.
 	Stdin []string
 	// Batch, followed by paths, makes it read files without changing them. A
@@ -74,6 +83,8 @@ type Command struct {
 
 	// Hooks are the ids under which the pre-commit framework runs this command.
 	Hooks []string
+	// Verbs tell this command from the program's others, in the entry of a local hook.
+	Verbs []string
 	// Drop names flags of such a hook to leave out, beyond those that no tool
 	// is given. A trailing "=" marks one that takes a value.
 	Drop []string
@@ -98,6 +109,10 @@ type Setup struct {
 	// Dir is where to run: at first the config's directory, else the top.
 	Dir   string
 	Flags []string
+	// FlagsFor tells a tool what it cannot know about the file on its stdin.
+	FlagsFor func(path string) []string
+	// NoBatch is set where the config may make a batch change files.
+	NoBatch bool
 	// Tail follows all other arguments.
 	Tail []string
 	Env  []string
@@ -105,6 +120,8 @@ type Setup struct {
 	Obstacle string
 	// Ignores applies the tool's ignore rules, for a tool that does not on stdin.
 	Ignores func(path string) bool
+	// Waives is Ignores for a single rule of a linter.
+	Waives func(path, rule string) bool
 	// SetsLineEnds reports whether the config dictates a file's line ends.
 	SetsLineEnds func(path string) bool
 	// BuildDir is where the tool would build. Unless git ignores that, the
@@ -115,6 +132,14 @@ type Setup struct {
 // Handles reports whether the tool claims the file at rel, a path from the top.
 func (t *Tool) Handles(rel, interpreter string) bool {
 	return Matches(t.Files, rel) || slices.Contains(t.Interpreters, interpreter)
+}
+
+// Binaries are the names that the tool is installed under.
+func (t *Tool) Binaries() []string {
+	if t.Programs != nil {
+		return t.Programs
+	}
+	return []string{t.Name}
 }
 
 // Matches applies globs as Tool.Files describes.

@@ -3,9 +3,9 @@ package catalogue
 import (
 	"bytes"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/editorconfig/editorconfig-core-go/v2"
 
 	"github.com/handrail/handrail/configdetect"
@@ -15,27 +15,6 @@ import (
 func relative(dir, path string) string {
 	rel, _ := filepath.Rel(dir, path)
 	return filepath.ToSlash(rel)
-}
-
-// ignoring applies patterns in the style of .gitignore, read from dir.
-func ignoring(dir string, patterns []string) func(string) bool {
-	return func(path string) bool {
-		rel, ignored := relative(dir, path), false
-		for _, pattern := range patterns {
-			pattern, negated := strings.CutPrefix(strings.TrimSpace(pattern), "!")
-			if pattern = strings.TrimSuffix(pattern, "/"); pattern == "" || pattern[0] == '#' {
-				continue
-			}
-			if !strings.Contains(pattern, "/") {
-				pattern = "**/" + pattern
-			}
-			pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
-			if doublestar.MatchUnvalidated(pattern, rel) || doublestar.MatchUnvalidated(pattern+"/**", rel) {
-				ignored = !negated
-			}
-		}
-		return ignored
-	}
 }
 
 // lineEndsAt makes the config decide line ends if it has one of the keys, other than as "auto".
@@ -75,6 +54,38 @@ func (s *Setup) editorConfig(path string) map[string]string {
 func (s *Setup) nearest(name, section string) *configdetect.Config {
 	config, _ := s.Search.Config(s.From, configdetect.Candidate{Name: name, Section: section})
 	return config
+}
+
+// configsAbove lists every config on the way up, for a tool that merges them.
+func (s *Setup) configsAbove(names ...string) (configs []*configdetect.Config) {
+	for dir := range s.Search.Upward(s.From) {
+		if config, _ := s.Search.Config(dir, named(names...)...); config != nil && config.Dir() == dir {
+			configs = append(configs, config)
+		}
+	}
+	return configs
+}
+
+// hookConfig is the config that a hook names with one of the flags, else the one that was found.
+func (s *Setup) hookConfig(section string, flags ...string) *configdetect.Config {
+	for i, flag := range s.Flags {
+		name, path, joined := strings.Cut(flag, "=")
+		if !joined && i+1 < len(s.Flags) {
+			path = s.Flags[i+1]
+		}
+		if slices.Contains(flags, name) {
+			config, _ := s.Search.Config(s.Dir, configdetect.Candidate{Name: path, Section: section})
+			return config
+		}
+	}
+	return s.Config
+}
+
+// isolate keeps a tool that has no config in the work tree from finding one above it.
+func (s *Setup) isolate(flag string) {
+	if s.Config == nil && len(s.Flags) == 0 {
+		s.Flags = []string{flag}
+	}
 }
 
 // named describes config files that configure a tool by being there.

@@ -17,6 +17,7 @@ var golangciLint = Tool{
 		OnDisk: true,
 		Unit:   goPackage,
 		Hooks:  []string{"golangci-lint", "golangci-lint-full"},
+		Verbs:  []string{"run"},
 		Drop:   []string{"--new-from-rev=", "--new", "-n"},
 		Tune: func(s *Setup) {
 			inGoModule(s)

@@ -1,6 +1,7 @@
 package catalogue
 
 import (
+	"encoding/hex"
 	"encoding/json"
 	"regexp"
 	"strconv"
@@ -26,7 +27,7 @@ func fromJSON[T any](stream string, convert func(T) []finding) (found []finding,
 }
 
 // fromLines parses the lines that match pattern. Its groups are named after
-// the fields of a finding; "advisory" only has to match.
+// the fields of a finding; "advisory" and "fatal" only have to match.
 func fromLines(pattern *regexp.Regexp, output string) (found []finding) {
 	for line := range strings.Lines(text.LF(output)) {
 		match := pattern.FindStringSubmatch(strings.TrimSuffix(line, "\n"))
@@ -39,7 +40,8 @@ func fromLines(pattern *regexp.Regexp, output string) (found []finding) {
 			}
 			return ""
 		}
-		f := finding{Path: group("path"), Message: group("message"), Rule: group("rule"), Advisory: group("advisory") != ""}
+		f := finding{Path: group("path"), Message: group("message"), Rule: group("rule"),
+			Advisory: group("advisory") != "", Fatal: group("fatal") != ""}
 		f.Line, _ = strconv.Atoi(group("line"))
 		f.Column, _ = strconv.Atoi(group("column"))
 		found = append(found, f)
@@ -47,8 +49,29 @@ func fromLines(pattern *regexp.Regexp, output string) (found []finding) {
 	return found
 }
 
-// compilerLine is "path:line:column: message", with or without the column. It
-// is compiled on first use, since start-up is on every edit's path.
-var compilerLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?P<path>.+?):(?P<line>\d+)(?::(?P<column>\d+))?:? +(?P<message>.+)$`)
-})
+// compilerLine is "path:line:column: message", with or without the column.
+var compilerLine = lazyPattern(`^(?P<path>.+?):(?P<line>\d+)(?::(?P<column>\d+))?:? +(?P<message>.+)$`)
+
+// lazyPattern compiles on first use, since start-up is on every edit's path.
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// fromFileURL is the path that a file: URL names. Anything else is kept.
+func fromFileURL(name string) string {
+	escaped, isURL := strings.CutPrefix(name, "file://")
+	if !isURL {
+		return name
+	}
+	// By hand, since net/url would slow every start.
+	parts := strings.Split(escaped, "%")
+	path := parts[0]
+	for _, part := range parts[1:] {
+		if decoded, err := hex.DecodeString(part[:min(2, len(part))]); err == nil && len(decoded) == 1 {
+			path += string(decoded) + part[2:]
+		} else {
+			path += "%" + part
+		}
+	}
+	return path
+}

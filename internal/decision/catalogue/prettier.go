@@ -31,9 +31,7 @@ var prettier = Tool{
 		Hooks: []string{"prettier"},
 		Drop:  []string{"-w", "-l", "-c", "-u", "--ignore-unknown", "--log-level="},
 		Tune: func(s *Setup) {
-			if s.Config == nil && len(s.Flags) == 0 {
-				s.Flags = []string{"--no-config"}
-			}
+			s.isolate("--no-config")
 			// It looks for ignore files only where it runs. Prettier 2 takes the last one given.
 			for dir := range s.Search.Upward(s.From) {
 				if path := filepath.Join(dir, ".prettierignore"); s.Search.Read(path) != nil {

@@ -22,6 +22,7 @@ var ruff = Tool{
 		Batch: []string{"--check"},
 		Codes: []int{1, 2},
 		Hooks: []string{"ruff-format"},
+		Verbs: []string{"format"},
 		Drop:  ruffOwnFlags,
 		Tune:  tuneRuff,
 	},
@@ -31,6 +32,7 @@ var ruff = Tool{
 		Batch: []string{},
 		Codes: []int{1},
 		Hooks: []string{"ruff", "ruff-check"},
+		Verbs: []string{"check"},
 		Drop:  ruffOwnFlags,
 		Tune:  tuneRuff,
 		Parse: func(out Output) ([]finding, error) {
@@ -54,7 +56,5 @@ var ruffOwnFlags = []string{"--force-exclude", "--no-cache", "-n", "-e", "-s", "
 
 func tuneRuff(s *Setup) {
 	s.lineEndsAt("format.line-ending")
-	if s.Config == nil && len(s.Flags) == 0 {
-		s.Flags = []string{"--isolated"}
-	}
+	s.isolate("--isolated")
 }

@@ -108,7 +108,7 @@ func (c *Chooser) Plan(path, rel, interpreter string) (plan Plan, err error) {
 			continue
 		}
 		for _, command := range []*catalogue.Command{tool.Format, tool.Lint} {
-			if command == nil {
+			if command == nil || command.Files != nil && !catalogue.Matches(command.Files, rel) {
 				continue
 			}
 			job, reason, err := c.consider(tool, command, path, rel, interpreter)
@@ -188,12 +188,11 @@ func (c *Chooser) objection(job *Job, path string) string {
 }
 
 func runs(hook *precommit.Hook, tool *catalogue.Tool, command *catalogue.Command) bool {
-	at := slices.IndexFunc(hook.Entry, func(word string) bool { return filepath.Base(word) == tool.Name })
-	if at < 0 || len(command.Hooks) == 0 {
+	words, named := hook.After(tool.Binaries())
+	if !named || len(command.Hooks) == 0 {
 		return slices.Contains(command.Hooks, hook.ID)
 	}
-	// For a tool with both roles, the entry's verb says which this is.
-	return tool.Format == nil || tool.Lint == nil || slices.Contains(hook.Entry[at:], command.Args[0])
+	return command.Verbs == nil || slices.ContainsFunc(words, func(word string) bool { return slices.Contains(command.Verbs, word) })
 }
 
 func nearness(job *Job) int {

@@ -26,7 +26,7 @@ func (c *Chooser) newJob(tool *catalogue.Tool, key jobKey) (job *Job, err error)
 		return job, nil
 	}
 	if job.Hook != nil {
-		job.Flags = job.Hook.Flags(job.Command.Drop)
+		job.Flags = job.Hook.Flags(tool.Binaries(), slices.Concat(job.Command.Drop, job.Command.Verbs))
 	}
 	// The paths in a hook's flags are meant from the top.
 	if job.Config != nil && len(job.Flags) == 0 {
@@ -53,17 +53,20 @@ func (c *Chooser) switched(tool *catalogue.Tool) *bool {
 }
 
 func licence(job *Job, enabled bool) (Licence, string) {
+	wanted := job.Config != nil && (job.Command.Wanted == nil || job.Command.Wanted(&job.Setup))
 	switch {
 	case enabled:
 		return Enabled, "enabled in " + settings.FileName
-	case job.Config != nil && !job.Formats():
+	case wanted && !job.Formats():
 		return OptIn, "configured"
-	case job.Config.OptsIn():
+	case wanted && job.Config.OptsIn():
 		return OptIn, "opted in to by its config"
 	case job.Hook != nil:
 		return Hooked, "run by " + precommit.FileName
 	case job.Tool.Convention && job.Formats():
 		return Standard, "the language's standard formatter"
+	case job.Config != nil && !job.Formats():
+		return None, "its config does not ask for linting"
 	case job.Config != nil:
 		return None, "its config does not opt in to formatting"
 	}
@@ -72,10 +75,10 @@ func licence(job *Job, enabled bool) (Licence, string) {
 
 // Names are what the job's binary may be called.
 func (j *Job) Names() []string {
-	if j.Command.Program == "" && j.Tool.Programs != nil {
-		return j.Tool.Programs
+	if j.Command.Program != "" {
+		return []string{j.Command.Program}
 	}
-	return []string{cmp.Or(j.Command.Program, j.Tool.Name)}
+	return j.Tool.Binaries()
 }
 
 func (c *Chooser) locate(job *Job) string {
@@ -85,7 +88,7 @@ func (c *Chooser) locate(job *Job) string {
 		} else if strings.Contains(name, "/") {
 			return filepath.Join(c.top, name)
 		} else if path := c.search.Binary(job.From, name); path != "" {
-			return path
+			return cmp.Or(c.search.Behind(path, job.Tool.Package, job.Tool.Native...), path)
 		}
 	}
 	return ""
@@ -96,6 +99,9 @@ func (j *Job) ArgsFor(path string) []string {
 	own := slices.Clone(j.Command.Stdin)
 	for i := range own {
 		own[i] = strings.ReplaceAll(own[i], "{file}", path)
+	}
+	if j.FlagsFor != nil {
+		own = append(j.FlagsFor(path), own...)
 	}
 	return slices.Concat(j.Command.Args, j.Flags, own, j.Tail)
 }

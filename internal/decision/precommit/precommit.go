@@ -18,10 +18,11 @@ const FileName = ".pre-commit-config.yaml"
 // Hook is one entry that runs at commit.
 type Hook struct {
 	ID, Repo, Rev string
-	// Entry is a local hook's command, in words.
-	Entry []string
-	Args  []string
 
+	// entry is a local hook's command, in words.
+	entry, args []string
+	// ownOperands is set if the hook is not given file names, and so may name its own.
+	ownOperands                 bool
 	files, excludes             []string
 	types, anyTypes, otherTypes []string
 }
@@ -42,11 +43,12 @@ func Load(search *configdetect.Search, top string) ([]*Hook, error) {
 			hooks = append(hooks, &Hook{
 				ID:   strings.Join(texts(entry["id"]), ""),
 				Repo: strings.Join(texts(repo["repo"]), ""), Rev: strings.Join(texts(repo["rev"]), ""),
-				Entry:    strings.Fields(strings.Join(texts(entry["entry"]), "")),
-				Args:     texts(entry["args"]),
-				files:    append(config.Strings("files"), texts(entry["files"])...),
-				excludes: append(config.Strings("exclude"), texts(entry["exclude"])...),
-				types:    texts(entry["types"]), anyTypes: texts(entry["types_or"]), otherTypes: texts(entry["exclude_types"]),
+				ownOperands: entry["pass_filenames"] == false,
+				entry:       strings.Fields(strings.Join(texts(entry["entry"]), "")),
+				args:        texts(entry["args"]),
+				files:       append(config.Strings("files"), texts(entry["files"])...),
+				excludes:    append(config.Strings("exclude"), texts(entry["exclude"])...),
+				types:       texts(entry["types"]), anyTypes: texts(entry["types_or"]), otherTypes: texts(entry["exclude_types"]),
 			})
 		}
 	}
@@ -78,17 +80,31 @@ func tagsOf(rel, interpreter string) []string {
 	return tags
 }
 
-// Flags returns the hook's arguments without those that would fix, write, or
-// change what the tool prints. drop adds to them; a trailing "=" marks a flag
-// that takes a value.
-func (h *Hook) Flags(drop []string) (kept []string) {
+// After returns the words that a local hook puts after one of the programs,
+// and whether its entry names one.
+func (h *Hook) After(programs []string) (words []string, named bool) {
+	at := slices.IndexFunc(h.entry, func(word string) bool { return slices.Contains(programs, path.Base(word)) })
+	if at < 0 {
+		return nil, false
+	}
+	return slices.Concat(h.entry[at+1:], h.args), true
+}
+
+// Flags returns the hook's arguments to one of the programs, without
+// those that would fix, write, or change what the tool prints. drop adds to
+// them; a trailing "=" marks a flag that takes a value.
+func (h *Hook) Flags(programs, drop []string) (kept []string) {
+	args, named := h.After(programs)
+	if forShell := strings.ContainsAny(strings.Join(h.entry, ""), `'"\$;&|`); !named || forShell || h.ownOperands {
+		args = h.args
+	}
 	drop = append([]string{
 		"--write", "--in-place", "--check", "--diff", "--list-different", "--watch", "--add-noqa", "--show-fixes",
 		"--quiet", "-q", "--verbose", "-v", "--color", "--format=", "--output-format=", "--output-file=", "--fix-type=",
 		"--cache-location=", "--cache-dir=", "--cache-strategy=", "--cache",
 	}, drop...)
-	for i := 0; i < len(h.Args); i++ {
-		name, _, hasValue := strings.Cut(h.Args[i], "=")
+	for i := 0; i < len(args); i++ {
+		name, _, hasValue := strings.Cut(args[i], "=")
 		name, _, hasSpacedValue := strings.Cut(name, " ")
 		family := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
 		switch {
@@ -99,7 +115,7 @@ func (h *Hook) Flags(drop []string) (kept []string) {
 		case slices.Contains(drop, name), name == "--":
 		case name != "--fixable" && slices.ContainsFunc([]string{"--fix", "--no-fix", "--apply", "--unsafe", "--exit-"}, family):
 		default:
-			kept = append(kept, h.Args[i])
+			kept = append(kept, args[i])
 		}
 	}
 	return kept

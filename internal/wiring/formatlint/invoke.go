@@ -89,6 +89,9 @@ func (r *run) lint(job *choice.Job, f *file, content string) ([]findings.Finding
 	for i := range found {
 		found[i].Path = f.path
 	}
+	if job.Waives != nil {
+		found = slices.DeleteFunc(found, func(one findings.Finding) bool { return job.Waives(f.path, one.Rule) })
+	}
 	return found, err
 }
 

@@ -32,7 +32,7 @@ func (r *run) survey(t *tree, reviews []*review, chunk []*file) {
 		for _, l := range v.looks {
 			rel, below := files.Below(l.Dir, v.path)
 			// Some tools read operands as globs, or escape the names they print.
-			if l.Command.Batch == nil || v.info == nil || !v.info.Mode().IsRegular() || !below || filepath.Ext(rel) == "" || strings.ContainsAny(rel, "*?[]{}()!#:\"'\\\n\t") {
+			if l.Command.Batch == nil || l.NoBatch || v.info == nil || !v.info.Mode().IsRegular() || !below || filepath.Ext(rel) == "" || strings.ContainsAny(rel, "*?[]{}()!#:\"'\\\n\t") {
 				continue
 			}
 			if byJob[l.Job] == nil {

@@ -1,0 +1,86 @@
+package catalogue
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/handrail/handrail/configdetect"
+)
+
+var denoConfigs = []string{"deno.json", "deno.jsonc"}
+
+var deno = Tool{
+	Name:    "deno",
+	Files:   []string{scripts, "*.{json,jsonc,md,css,scss,less,html,yaml,yml}"},
+	Configs: optIns(denoConfigs...),
+	Format: &Command{
+		Args:   []string{"fmt"},
+		Stdin:  []string{"-"},
+		Batch:  []string{"--check"},
+		Codes:  []int{1},
+		Wanted: denoHas("fmt"),
+		Hooks:  []string{"deno-fmt"},
+		Verbs:  []string{"fmt"},
+		Tune:   tuneDeno("fmt"),
+	},
+	Lint: &Command{
+		Args:   []string{"lint", "--json"},
+		Files:  []string{scripts},
+		Stdin:  []string{"-"},
+		Batch:  []string{},
+		Codes:  []int{1},
+		Wanted: denoHas("lint"),
+		Hooks:  []string{"deno-lint"},
+		Verbs:  []string{"lint"},
+		Drop:   []string{"--json", "--compact"},
+		Tune:   tuneDeno("lint"),
+		Parse: func(out Output) ([]finding, error) {
+			return fromJSON(out.Stdout, func(report struct {
+				Diagnostics []struct {
+					Filename, Code, Message string
+					Range                   struct{ Start struct{ Line, Col int } }
+				}
+				Errors []struct {
+					Path    string `json:"file_path"`
+					Message string
+				}
+			}) (found []finding) {
+				for _, d := range report.Diagnostics {
+					found = append(found, finding{Path: fromFileURL(d.Filename), Line: d.Range.Start.Line, Column: d.Range.Start.Col + 1, Message: d.Message, Rule: d.Code})
+				}
+				for _, e := range report.Errors {
+					f := append(fromLines(denoErrorPlace(), e.Message), finding{})[0]
+					f.Message, _, _ = strings.Cut(e.Message, "\n")
+					f.Path, f.Fatal = e.Path, true
+					found = append(found, f)
+				}
+				return found
+			})
+		},
+	},
+}
+
+var denoErrorPlace = lazyPattern(`at file:.*:(?P<line>\d+):(?P<column>\d+)$`)
+
+// denoHas looks for a section also in the workspace's config. A deno.json
+// without it may only be there for imports or publishing.
+func denoHas(section string) func(*Setup) bool {
+	return func(s *Setup) bool {
+		return slices.ContainsFunc(s.configsAbove(denoConfigs...), func(c *configdetect.Config) bool { return c.Value(section) != nil })
+	}
+}
+
+func tuneDeno(section string) func(*Setup) {
+	return func(s *Setup) {
+		s.isolate("--no-config")
+		s.Env = []string{"DENO_NO_UPDATE_CHECK=1", "RUST_BACKTRACE=0"}
+		s.FlagsFor = func(path string) []string {
+			return []string{"--ext=" + cmp.Or(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")), "ts")}
+		}
+		for _, config := range s.configsAbove(denoConfigs...) {
+			s.selectFiles(config.Dir(), config.Strings(section+".include"), append(config.Strings("exclude"), config.Strings(section+".exclude")...))
+		}
+	}
+}

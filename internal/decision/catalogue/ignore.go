@@ -1,0 +1,63 @@
+package catalogue
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// ignoring applies patterns in the style of .gitignore, read from dir.
+func ignoring(dir string, patterns []string) func(string) bool {
+	return func(path string) bool {
+		rel, ignored := relative(dir, path), false
+		for _, pattern := range patterns {
+			pattern, negated := strings.CutPrefix(strings.TrimSpace(pattern), "!")
+			if pattern = strings.TrimSuffix(pattern, "/"); pattern == "" || pattern[0] == '#' {
+				continue
+			}
+			if !strings.Contains(pattern, "/") {
+				pattern = "**/" + pattern
+			}
+			pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
+			if doublestar.MatchUnvalidated(pattern, rel) || doublestar.MatchUnvalidated(pattern+"/**", rel) {
+				ignored = !negated
+			}
+		}
+		return ignored
+	}
+}
+
+// anchored rewrites plain globs for ignoring: one without a slash stays in its directory.
+func anchored(globs []string) (patterns []string) {
+	for _, glob := range globs {
+		if glob = strings.TrimSpace(glob); glob != "" && !strings.Contains(glob, "/") && glob[0] != '#' {
+			name := strings.TrimPrefix(glob, "!")
+			glob = strings.TrimSuffix(glob, name) + "/" + name
+		}
+		patterns = append(patterns, glob)
+	}
+	return patterns
+}
+
+// ignore adds to the files that the tool is not given.
+func (s *Setup) ignore(more func(string) bool) {
+	earlier := s.Ignores
+	s.Ignores = func(path string) bool { return more(path) || earlier != nil && earlier(path) }
+}
+
+// selectFiles applies a config's lists of globs. No include means every file.
+func (s *Setup) selectFiles(dir string, include, exclude []string) {
+	included := ignoring(dir, anchored(include))
+	s.ignore(func(path string) bool { return include != nil && !included(path) })
+	s.ignore(ignoring(dir, anchored(exclude)))
+}
+
+// linesOf reads ignore files, whose names are meant from dir.
+func (s *Setup) linesOf(dir string, names ...string) (lines []string) {
+	for _, name := range names {
+		lines = slices.AppendSeq(lines, strings.Lines(string(s.Search.Read(filepath.Join(dir, name)))))
+	}
+	return lines
+}

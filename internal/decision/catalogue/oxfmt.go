@@ -1,0 +1,15 @@
+package catalogue
+
+var oxfmt = Tool{
+	Name:    "oxfmt",
+	Files:   []string{scripts, "*.{vue,css,scss,less,html,json,jsonc,json5,md,mdx,yaml,yml,toml,graphql,gql}"},
+	Configs: optIns(".oxfmtrc.json", ".oxfmtrc.jsonc", "oxfmt.config.ts", "oxfmt.config.mts"),
+	Format: &Command{
+		Stdin: []string{"--stdin-filepath", "{file}"},
+		Batch: []string{"--list-different", "--no-error-on-unmatched-pattern"},
+		Codes: []int{1, 2},
+		Hooks: []string{"oxfmt"},
+		Drop:  []string{"--no-error-on-unmatched-pattern", "--init", "--migrate="},
+		Tune:  func(s *Setup) { s.lineEndsAt("endOfLine") },
+	},
+}

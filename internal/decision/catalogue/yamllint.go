@@ -1,0 +1,32 @@
+package catalogue
+
+import (
+	"strings"
+)
+
+var yamllint = Tool{
+	Name:    "yamllint",
+	Files:   []string{"*.{yaml,yml}"},
+	Configs: named(".yamllint", ".yamllint.yaml", ".yamllint.yml"),
+	Lint: &Command{
+		Args:  []string{"--format=parsable"},
+		Stdin: []string{"-"},
+		Batch: []string{},
+		Codes: []int{1, 2},
+		Hooks: []string{"yamllint"},
+		Drop:  []string{"-f=", "--list-files"},
+		Tune: func(s *Setup) {
+			s.isolate("--config-data=default")
+			config := s.hookConfig("", "-c", "--config-file")
+			ignoredBy := func(table string) func(string) bool {
+				listed := strings.Split(strings.Join(config.Strings(table+".ignore"), "\n"), "\n")
+				return ignoring(s.Dir, append(listed, s.linesOf(s.Dir, config.Strings(table+".ignore-from-file")...)...))
+			}
+			s.Ignores = ignoredBy("")
+			s.Waives = func(path, rule string) bool { return ignoredBy("rules." + rule)(path) }
+		},
+		Parse: func(out Output) ([]finding, error) { return fromLines(yamllintLine(), out.Stdout), nil },
+	},
+}
+
+var yamllintLine = lazyPattern(`^(?P<path>.+?):(?P<line>\d+):(?P<column>\d+): \[(?:error|(?P<advisory>warning))\] (?P<message>.+) \((?P<rule>(?P<fatal>syntax)|[\w-]+)\)$`)

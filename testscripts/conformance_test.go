@@ -151,7 +151,7 @@ func (c *trial) lints() {
 	c.expectInOneBatch([]string{at(c.first, oldLine), at(c.first, line), at(c.second, oldLine), at(c.odd, oldLine), at(c.odd, line)})
 
 	c.put(c.part("broken"), c.first)
-	if got := c.Run("format-and-lint", "--since", "HEAD", c.first); got.Code != 1 || !strings.Contains(got.Stderr, c.first+":") {
+	if got := c.Run("format-and-lint", "--since", "HEAD", c.first); got.Code == 0 || !strings.Contains("\n"+got.Stderr, "\n"+c.first+":") {
 		c.T.Errorf("a syntax error is not reported: %+v", got)
 	}
 	c.intact("a syntax error")

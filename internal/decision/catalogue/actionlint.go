@@ -5,6 +5,7 @@ import (
 	"strings"
 )
 
+// actionlint has no batch: its config's "paths" do not match operands that start with "./".
 var actionlint = Tool{
 	Name:    "actionlint",
 	Files:   []string{".github/workflows/*.{yml,yaml}"},
@@ -12,7 +13,6 @@ var actionlint = Tool{
 	Lint: &Command{
 		Args:  []string{"-format", "{{json .}}"},
 		Stdin: []string{"-"},
-		Batch: []string{},
 		Codes: []int{1},
 		Hooks: []string{"actionlint", "actionlint-system", "actionlint-docker"},
 		Drop:  []string{"-format=", "-color", "-oneline", "-verbose", "-init-config"},

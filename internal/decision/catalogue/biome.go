@@ -13,16 +13,17 @@ var biome = Tool{
 	Files:   []string{scripts, "*.{json,jsonc,css,graphql,gql}"},
 	Configs: optIns("biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"),
 	Format: &Command{
-		// With colours off, older versions swap some non-ASCII glyphs in the code that they print.
-		Args:   []string{"format"},
-		Stdin:  []string{"--colors=force", "--stdin-file-path", "{file}"},
-		Batch:  []string{"--colors=off", "--max-diagnostics=none", "--no-errors-on-unmatched"},
+		Args:   []string{"format", "--colors=off"},
+		Stdin:  []string{"--stdin-file-path", "{file}"},
+		Batch:  []string{"--max-diagnostics=none", "--no-errors-on-unmatched"},
 		Codes:  []int{1},
 		Wanted: biomeEnables("formatter"),
 		Hooks:  []string{"biome-format", "biome-check", "biome-ci"},
 		Verbs:  []string{"format", "check", "ci"},
 		Drop:   append([]string{"--only=", "--skip="}, biomeOwnFlags...),
 		Tune:   func(s *Setup) { s.lineEndsAt("formatter.lineEnding") },
+		// 1.9 and 2.2 print code as they would a message: "✔" becomes "√".
+		Garbles: true,
 	},
 	Lint: &Command{
 		Args:   []string{"lint"},

@@ -75,6 +75,8 @@ type Command struct {
 	// Parse reads a linter's findings. Their paths may be relative to Setup.Dir.
 	Parse func(Output) ([]findings.Finding, error)
 
+	// Garbles marks a formatter that, in some version, alters non-ASCII text on stdout.
+	Garbles bool
 	// OnDisk marks a linter that cannot read stdin.
 	OnDisk bool
 	// Unit, set for a linter of whole projects, maps a file's path to what the

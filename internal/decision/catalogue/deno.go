@@ -2,6 +2,7 @@ package catalogue
 
 import (
 	"cmp"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,6 +64,13 @@ var deno = Tool{
 }
 
 var denoErrorPlace = lazyPattern(`at file:.*:(?P<line>\d+):(?P<column>\d+)$`)
+
+func fromFileURL(name string) string {
+	if address, err := url.Parse(name); err == nil && address.Scheme == "file" {
+		return address.Path
+	}
+	return name
+}
 
 // denoHas looks for a section also in the workspace's config. A deno.json
 // without it may only be there for imports or publishing.

@@ -1,7 +1,6 @@
 package catalogue
 
 import (
-	"encoding/hex"
 	"encoding/json"
 	"regexp"
 	"strconv"
@@ -55,23 +54,4 @@ var compilerLine = lazyPattern(`^(?P<path>.+?):(?P<line>\d+)(?::(?P<column>\d+))
 // lazyPattern compiles on first use, since start-up is on every edit's path.
 func lazyPattern(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-// fromFileURL is the path that a file: URL names. Anything else is kept.
-func fromFileURL(name string) string {
-	escaped, isURL := strings.CutPrefix(name, "file://")
-	if !isURL {
-		return name
-	}
-	// By hand, since net/url would slow every start.
-	parts := strings.Split(escaped, "%")
-	path := parts[0]
-	for _, part := range parts[1:] {
-		if decoded, err := hex.DecodeString(part[:min(2, len(part))]); err == nil && len(decoded) == 1 {
-			path += string(decoded) + part[2:]
-		} else {
-			path += "%" + part
-		}
-	}
-	return path
 }

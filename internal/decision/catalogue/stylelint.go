@@ -16,7 +16,7 @@ var stylelint = Tool{
 			".stylelintrc.js", ".stylelintrc.ts", ".stylelintrc.cjs", ".stylelintrc.mjs",
 			"stylelint.config.js", "stylelint.config.ts", "stylelint.config.cjs", "stylelint.config.mjs")),
 	Lint: &Command{
-		Args:  []string{"--formatter=json", "--no-fix", "--no-cache", "--allow-empty-input", "--quiet-deprecation-warnings"},
+		Args:  []string{"--formatter=json", "--no-cache", "--allow-empty-input", "--quiet-deprecation-warnings"},
 		Stdin: []string{"--stdin", "--stdin-filename", "{file}"},
 		Batch: []string{},
 		Codes: []int{2},

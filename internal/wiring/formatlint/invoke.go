@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/handrail/handrail/internal/decision/catalogue"
@@ -73,6 +74,8 @@ func (r *run) format(job *choice.Job, f *file, content string) (string, error) {
 		return "", errors.New("printed nothing")
 	case !utf8.ValidString(output) || !text.Resembles(input, output):
 		return "", fmt.Errorf("printed something other than the formatted file: %s", text.Clip(text.Gist(output), 80))
+	case job.Command.Garbles && !slices.Equal(nonASCII(input), nonASCII(output)):
+		return "", errors.New("altered characters that are not ASCII; try a newer version")
 	}
 	if keepEnds && !strings.Contains(output, "\r\n") {
 		output = hunks.KeepLineEnds(body, output)
@@ -81,6 +84,13 @@ func (r *run) format(job *choice.Job, f *file, content string) (string, error) {
 		output = text.BOM + output
 	}
 	return output, nil
+}
+
+// nonASCII lists, sorted, the characters that a change of layout leaves alone.
+func nonASCII(content string) []rune {
+	kept := slices.DeleteFunc([]rune(content), func(r rune) bool { return r <= unicode.MaxASCII || unicode.IsSpace(r) })
+	slices.Sort(kept)
+	return kept
 }
 
 // lint returns the findings for content, as if it were in the file.

@@ -98,6 +98,12 @@ func (s *Search) File(dir string, names ...string) string {
 	return ""
 }
 
+// Has reports whether there is a file or directory at path.
+func (s *Search) Has(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 // Read returns a companion file's content, such as an ignore list, as UTF-8.
 // It is nil if the file cannot be read.
 func (s *Search) Read(path string) []byte {

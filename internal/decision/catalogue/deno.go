@@ -2,9 +2,9 @@ package catalogue
 
 import (
 	"cmp"
-	"net/url"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/handrail/handrail/configdetect"
@@ -66,8 +66,10 @@ var deno = Tool{
 var denoErrorPlace = lazyPattern(`at file:.*:(?P<line>\d+):(?P<column>\d+)$`)
 
 func fromFileURL(name string) string {
-	if address, err := url.Parse(name); err == nil && address.Scheme == "file" {
-		return address.Path
+	escaped, isURL := strings.CutPrefix(name, "file://")
+	// A URL's %C3 is Go's \xC3.
+	if path, err := strconv.Unquote(`"` + strings.ReplaceAll(escaped, "%", `\x`) + `"`); isURL && err == nil {
+		return path
 	}
 	return name
 }

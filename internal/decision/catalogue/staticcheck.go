@@ -10,7 +10,7 @@ var staticcheck = Tool{
 		OnDisk: true,
 		Unit:   goPackage,
 		Hooks:  []string{"staticcheck", "go-staticcheck-mod", "go-staticcheck-pkg", "go-staticcheck-repo-mod", "go-staticcheck-repo-pkg"},
-		Drop:   []string{"-f=", "./..."},
+		Drop:   []string{"-f="},
 		Tune:   inGoModule,
 		Parse: func(out Output) ([]finding, error) {
 			return fromJSON(out.Stdout, func(problem struct {

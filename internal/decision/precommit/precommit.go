@@ -5,6 +5,7 @@ package precommit
 import (
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,6 +20,8 @@ const FileName = ".pre-commit-config.yaml"
 type Hook struct {
 	ID, Repo, Rev string
 
+	search *configdetect.Search
+	top    string
 	// entry is a local hook's command, in words.
 	entry, args []string
 	// ownOperands is set if the hook is not given file names, and so may name its own.
@@ -41,6 +44,7 @@ func Load(search *configdetect.Search, top string) ([]*Hook, error) {
 				continue
 			}
 			hooks = append(hooks, &Hook{
+				search: search, top: top,
 				ID:   strings.Join(texts(entry["id"]), ""),
 				Repo: strings.Join(texts(repo["repo"]), ""), Rev: strings.Join(texts(repo["rev"]), ""),
 				ownOperands: entry["pass_filenames"] == false,
@@ -103,6 +107,7 @@ func (h *Hook) Flags(programs, drop []string) (kept []string) {
 		"--quiet", "-q", "--verbose", "-v", "--color", "--format=", "--output-format=", "--output-file=", "--fix-type=",
 		"--cache-location=", "--cache-dir=", "--cache-strategy=", "--cache",
 	}, drop...)
+	flagAt := -2
 	for i := 0; i < len(args); i++ {
 		name, _, hasValue := strings.Cut(args[i], "=")
 		name, _, hasSpacedValue := strings.Cut(name, " ")
@@ -114,6 +119,15 @@ func (h *Hook) Flags(programs, drop []string) (kept []string) {
 			}
 		case slices.Contains(drop, name), name == "--":
 		case name != "--fixable" && slices.ContainsFunc([]string{"--fix", "--no-fix", "--apply", "--unsafe", "--exit-"}, family):
+		case family("-"):
+			if kept = append(kept, args[i]); !hasValue {
+				flagAt = i
+			}
+		case i != flagAt+1, name == ".", name == "./...":
+			// An operand, which a formatter would rewrite in place.
+		case strings.Contains(args[i], "*") || h.search.Has(filepath.Join(h.top, args[i])):
+			// Joined, it is the flag's value or an error, and never an operand.
+			kept[len(kept)-1] += "=" + args[i]
 		default:
 			kept = append(kept, args[i])
 		}

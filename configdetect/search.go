@@ -98,6 +98,12 @@ func (s *Search) File(dir string, names ...string) string {
 	return ""
 }
 
+// Has reports whether there is a file or directory at path.
+func (s *Search) Has(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 // Read returns a companion file's content, such as an ignore list, as UTF-8.
 // It is nil if the file cannot be read.
 func (s *Search) Read(path string) []byte {
@@ -128,6 +134,24 @@ func (s *Search) Binary(dir, name string) string {
 			if path := filepath.Join(place, name+suffix); filepath.IsAbs(path) && s.isFile(path) && executable(path) {
 				return path
 			}
+		}
+	}
+	return ""
+}
+
+// Behind returns the native binary that a launcher in node_modules/.bin would
+// start: the first of paths, read from the launcher's package, that is there.
+// It is "" if there is none.
+func (s *Search) Behind(launcher, pkg string, paths ...string) string {
+	bin := filepath.Dir(launcher)
+	if len(paths) == 0 || filepath.Base(bin) != ".bin" {
+		return ""
+	}
+	// pnpm links a package to the place where its dependencies lie beside it.
+	dir, err := filepath.EvalSymlinks(filepath.Join(bin, "..", pkg))
+	for _, path := range paths {
+		if path = filepath.Join(dir, path); err == nil && s.isFile(path) && executable(path) {
+			return path
 		}
 	}
 	return ""

@@ -2,6 +2,7 @@ package configdetect
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -38,6 +39,11 @@ func (s *Search) document(path string) func() (any, error) {
 func parse(name string, content []byte) (any, error) {
 	if len(bytes.TrimSpace(content)) == 0 {
 		return nil, nil
+	}
+	// Tools pass over a package.json that npm would reject, and fall back on their defaults.
+	if name == "package.json" && !json.Valid(content) {
+		_, err := parseJSON(content)
+		return nil, cmp.Or(err, errors.New("it has a comment or a trailing comma, which npm does not allow"))
 	}
 	switch strings.ToLower(filepath.Ext(name)) {
 	case ".toml":

@@ -18,16 +18,31 @@ func Each[T any](items []T, work func(T)) {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0) + 2)
 	for _, item := range items {
-		group.Go(func() (err error) {
-			defer func() {
-				if cause := recover(); cause != nil {
-					err = fmt.Errorf("%v", cause)
-				}
-			}()
-			work(item)
-			return nil
-		})
+		group.Go(caught(func() { work(item) }))
 	}
+	finish(&group)
+}
+
+// Start runs job in the background, and returns the way to wait for it.
+func Start(job func()) (wait func()) {
+	var group errgroup.Group
+	group.Go(caught(job))
+	return func() { finish(&group) }
+}
+
+func caught(job func()) func() error {
+	return func() (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("%v", cause)
+			}
+		}()
+		job()
+		return nil
+	}
+}
+
+func finish(group *errgroup.Group) {
 	if err := group.Wait(); err != nil {
 		panic(err)
 	}

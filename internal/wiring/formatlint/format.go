@@ -2,10 +2,8 @@ package formatlint
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/handrail/handrail/internal/decision/choice"
-	"github.com/handrail/handrail/internal/decision/findings"
 	"github.com/handrail/handrail/internal/decision/hunks"
 	"github.com/handrail/handrail/internal/decision/text"
 	"github.com/handrail/handrail/internal/edge/files"
@@ -28,7 +26,7 @@ func (r *run) settleFormat(v *review, l *look) bool {
 	}
 	switch {
 	case err != nil:
-		if !r.saidElsewhere(v, l, err) {
+		if !r.neverParsed(v, l, err) {
 			r.fail(l.Job, v.path, err)
 		}
 		return true
@@ -84,6 +82,11 @@ func (r *run) licensed(v *review, l *look) (string, error) {
 	if optedIn && (v.whole || v.tree.settings.Format.Scope == "file") {
 		return *l.formatted, nil
 	}
+	// A change that lies wholly within the edit is made whether HEAD's copy is clean or not.
+	edit := hunks.Edited(v.content, v.bases)
+	if unproved, _ := hunks.FormatEdited(v.content, *l.formatted, edit, func(string) (string, error) { return "", nil }); optedIn && unproved == *l.formatted {
+		return unproved, nil
+	}
 	format := func(content string) (string, error) { return r.format(l.Job, v.file, content) }
 	clean := !v.unchanged()
 	for _, base := range v.bases {
@@ -102,7 +105,7 @@ func (r *run) licensed(v *review, l *look) (string, error) {
 		r.leave(v.file, "its committed copy is not clean for "+l.Tool.Name+"; "+howToOptIn)
 		return v.content, nil
 	}
-	return hunks.FormatEdited(v.content, *l.formatted, hunks.Edited(v.content, v.bases), func(candidate string) (string, error) {
+	return hunks.FormatEdited(v.content, *l.formatted, edit, func(candidate string) (string, error) {
 		again, err := format(candidate)
 		if rejected(err) {
 			return "", nil // only a failed proof
@@ -117,16 +120,11 @@ func rejected(err error) bool {
 	return ok && refused.Code > 0 || errors.Is(err, errNotUTF8)
 }
 
-// saidElsewhere reports whether a formatter's failure is no news: a linter has
-// the same syntax error, or a working formatter could not read the file before either.
-func (r *run) saidElsewhere(v *review, l *look, err error) bool {
+// neverParsed reports whether a formatter's failure is no news: it works,
+// and could not read the file before either.
+func (r *run) neverParsed(v *review, l *look, err error) bool {
 	if !rejected(err) {
 		return false
-	}
-	for _, other := range v.looks {
-		if slices.ContainsFunc(other.found, func(f findings.Finding) bool { return f.Fatal }) {
-			return true
-		}
 	}
 	if v.named || len(v.bases) == 0 || v.whole && l.Licence >= choice.OptIn {
 		return false

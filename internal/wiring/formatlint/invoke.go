@@ -33,17 +33,17 @@ func (e refusal) Error() string {
 var errNotUTF8 = errors.New("was not run: the file is not UTF-8")
 
 // invoke runs a tool within the time limit. Any exit code but 0 and codes is an error.
-func (r *run) invoke(t *tree, job *choice.Job, args []string, stdin string, codes []int) (proc.Result, error) {
+func (r *run) invoke(ctx context.Context, t *tree, job *choice.Job, args []string, stdin string, codes []int) (proc.Result, error) {
 	start, limit, key := time.Now(), t.settings.Limits.ToolTime, "tool_time"
 	if r.event != nil {
 		start, limit, key = r.started, t.settings.Limits.EventTime, "event_time"
 	}
-	ctx, cancel := context.WithDeadlineCause(context.Background(), start.Add(limit.Duration),
+	ctx, cancel := context.WithDeadlineCause(ctx, start.Add(limit.Duration),
 		fmt.Errorf("timed out after %s (limits.%s)", limit, key))
 	defer cancel()
 	result, err := proc.Run(ctx, proc.Command{
 		Path: job.Program, Args: args, Dir: job.Dir, Stdin: stdin,
-		Env: append([]string{"NO_COLOR=1", "FORCE_COLOR=0", "CLICOLOR_FORCE=0", "PYTHONUTF8=1"}, job.Env...),
+		Env: append([]string{"NO_COLOR=1", "PYTHONUTF8=1"}, job.Env...),
 	})
 	if err == nil && result.Code != 0 && !slices.Contains(codes, result.Code) {
 		err = refusal(result)
@@ -63,7 +63,7 @@ func (r *run) format(job *choice.Job, f *file, content string) (string, error) {
 	if keepEnds {
 		input = text.LF(body)
 	}
-	result, err := r.invoke(f.tree, job, job.ArgsFor(f.path), input, nil)
+	result, err := r.invoke(context.Background(), f.tree, job, job.ArgsFor(f.path), input, nil)
 	output := strings.TrimPrefix(result.Stdout, text.BOM)
 	switch {
 	case err != nil:
@@ -94,8 +94,8 @@ func nonASCII(content string) []rune {
 }
 
 // lint returns the findings for content, as if it were in the file.
-func (r *run) lint(job *choice.Job, f *file, content string) ([]findings.Finding, error) {
-	found, err := r.findingsOf(f.tree, job, job.ArgsFor(f.path), content)
+func (r *run) lint(ctx context.Context, job *choice.Job, f *file, content string) ([]findings.Finding, error) {
+	found, err := r.findingsOf(ctx, f.tree, job, job.ArgsFor(f.path), content)
 	for i := range found {
 		found[i].Path = f.path
 	}
@@ -105,8 +105,8 @@ func (r *run) lint(job *choice.Job, f *file, content string) ([]findings.Finding
 	return found, err
 }
 
-func (r *run) findingsOf(t *tree, job *choice.Job, args []string, stdin string) ([]findings.Finding, error) {
-	result, err := r.invoke(t, job, args, stdin, job.Command.Codes)
+func (r *run) findingsOf(ctx context.Context, t *tree, job *choice.Job, args []string, stdin string) ([]findings.Finding, error) {
+	result, err := r.invoke(ctx, t, job, args, stdin, job.Command.Codes)
 	if err != nil {
 		return nil, err
 	}

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/handrail/handrail/internal/decision/choice"
-	"github.com/handrail/handrail/internal/decision/findings"
 	"github.com/handrail/handrail/internal/decision/text"
 	"github.com/handrail/handrail/internal/edge/files"
 	"github.com/handrail/handrail/internal/edge/parallel"
@@ -22,18 +20,6 @@ type review struct {
 	looks   []*look
 	history
 }
-
-// look is what one tool makes of a file.
-type look struct {
-	*choice.Job
-	taken bool
-	err   error
-	// formatted is set by a formatter that would change the file.
-	formatted *string
-	found     []findings.Finding
-}
-
-func (l *look) speaks() bool { return l.err != nil || l.formatted != nil || len(l.found) > 0 }
 
 func (r *run) judge() {
 	total := r.fileCount()
@@ -73,36 +59,16 @@ func (r *run) judgeFiles(t *tree, chunk []*file) {
 		r.done.Add(int64(before - len(reviews)))
 	}
 	keepOpen(func(l *look) bool { return !l.taken || l.speaks() })
-	parallel.Each(reviews, r.firstLook)
+	parallel.Each(reviews, func(v *review) { r.firstLook(v, len(reviews) == 1) })
 	keepOpen((*look).speaks)
 	r.settleAll(t, reviews, func(v *review) {
 		r.settle(v)
 		r.done.Add(1)
 	})
-}
-
-// firstLook runs the formatter and the linters side by side.
-func (r *run) firstLook(v *review) {
-	if !r.load(v) {
-		v.looks = nil
-		return
-	}
-	parallel.Each(v.looks, func(l *look) {
-		if !l.taken {
-			r.take(l, v)
+	for _, v := range reviews {
+		for _, l := range v.looks {
+			l.abandon()
 		}
-	})
-}
-
-func (r *run) take(l *look, v *review) {
-	l.taken = true
-	if !l.Formats() {
-		l.found, l.err = r.lint(l.Job, v.file, v.content)
-		return
-	}
-	formatted, err := r.format(l.Job, v.file, v.content)
-	if l.err = err; err == nil && formatted != v.content {
-		l.formatted = &formatted
 	}
 }
 
@@ -142,7 +108,7 @@ func (r *run) settleAll(t *tree, reviews []*review, settle func(*review)) {
 		return
 	}
 	mayFormat := slices.ContainsFunc(reviews, func(v *review) bool {
-		return slices.ContainsFunc(v.looks, func(l *look) bool { return l.Formats() && l.speaks() })
+		return slices.ContainsFunc(v.looks, (*look).wouldFormat)
 	})
 	if err := t.consult(reviews, mayFormat); err != nil {
 		r.note(badInput, "", "%v", err)
@@ -171,9 +137,11 @@ func (r *run) settle(v *review) {
 		if l.Formats() {
 			return
 		}
-		if v.content != before && l.err == nil {
-			r.take(l, v)
+		if v.content != before {
+			l.abandon()
+			r.start(l, v)
 		}
+		l.finish()
 		r.settleLint(v, l)
 	})
 }

@@ -1,6 +1,7 @@
 package formatlint
 
 import (
+	"context"
 	"fmt"
 	"os"
 
@@ -36,7 +37,7 @@ func (r *run) newSince(base string, v *review, job *choice.Job, found []findings
 	} else if cached && len(findings.New(v.content, found, base, old)) == 0 {
 		return nil, nil
 	}
-	old, err := r.lint(job, v.file, base)
+	old, err := r.lint(context.Background(), job, v.file, base)
 	if err != nil {
 		return nil, err
 	}

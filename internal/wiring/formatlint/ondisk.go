@@ -1,6 +1,7 @@
 package formatlint
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
@@ -67,7 +68,7 @@ func (r *run) lintOnDisk(t *tree) {
 func (r *run) runSweep(t *tree, s *sweep) (found []findings.Finding, err error) {
 	job := t.withBuildDir(*s.job)
 	if job.Command.Stdin != nil {
-		return r.lint(job, s.files[0], "")
+		return r.lint(context.Background(), job, s.files[0], "")
 	}
 	var operands []string
 	for _, f := range s.files {
@@ -80,12 +81,12 @@ func (r *run) runSweep(t *tree, s *sweep) (found []findings.Finding, err error) 
 	}
 	slices.Sort(operands)
 	for _, part := range proc.Batches(slices.Compact(operands)) {
-		more, err := r.findingsOf(t, job, job.BatchArgs(slices.DeleteFunc(part, func(operand string) bool { return operand == "" })), "")
+		more, err := r.findingsOf(context.Background(), t, job, job.BatchArgs(slices.DeleteFunc(part, func(operand string) bool { return operand == "" })), "")
 		// A package that cannot be loaded takes the others' findings down with it.
 		if len(part) > 1 && slices.ContainsFunc(more, func(f findings.Finding) bool { return f.Path == "" }) {
 			for i := 0; i < len(part) && err == nil; i++ {
 				var own []findings.Finding
-				own, err = r.findingsOf(t, job, job.BatchArgs(part[i:i+1]), "")
+				own, err = r.findingsOf(context.Background(), t, job, job.BatchArgs(part[i:i+1]), "")
 				more = append(more, own...)
 			}
 		}

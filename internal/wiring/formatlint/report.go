@@ -44,6 +44,8 @@ type notice struct {
 	Kind    severity `json:"kind"`
 	Path    string   `json:"path,omitempty"`
 	Message string   `json:"message"`
+	// unparsed marks a formatter's refusal, which a linter's syntax error for the file makes redundant.
+	unparsed bool
 }
 
 func (n notice) String() string {
@@ -65,13 +67,17 @@ func (p *report) addFormatted(f formatted) {
 	p.Formatted = append(p.Formatted, f)
 }
 
+func (p *report) addNotice(n notice) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.Notices = append(p.Notices, n)
+}
+
 func (r *run) note(kind severity, path, format string, args ...any) {
 	if kind == gap && r.strict {
 		kind = fault
 	}
-	r.report.mu.Lock()
-	defer r.report.mu.Unlock()
-	r.report.Notices = append(r.report.Notices, notice{kind, path, fmt.Sprintf(format, args...)})
+	r.report.addNotice(notice{Kind: kind, Path: path, Message: fmt.Sprintf(format, args...)})
 }
 
 // noteOnce is for a standing condition, which an agent hears once a session.
@@ -93,7 +99,7 @@ func (r *run) leave(f *file, reason string) {
 }
 
 func (r *run) fail(job *choice.Job, path string, err error) {
-	r.note(fault, path, "not %s: %s %v", pastTense(job), job.Tool.Name, err)
+	r.report.addNotice(notice{fault, path, fmt.Sprintf("not %s: %s %v", pastTense(job), job.Tool.Name, err), job.Formats() && rejected(err)})
 }
 
 // show is path as the reader would type it.
@@ -115,6 +121,9 @@ func (r *run) describe(f formatted) string {
 func (r *run) finish() *report {
 	p := &r.report
 	p.Version, p.Files = 1, r.fileCount()
+	p.Notices = slices.DeleteFunc(p.Notices, func(n notice) bool {
+		return n.unparsed && slices.ContainsFunc(p.Findings, func(f findings.Finding) bool { return f.Fatal && f.Path == n.Path })
+	})
 	for i := range p.Findings {
 		p.Findings[i].Path = r.show(p.Findings[i].Path)
 	}

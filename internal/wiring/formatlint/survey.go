@@ -1,6 +1,7 @@
 package formatlint
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -79,7 +80,7 @@ func (r *run) runBatch(b *batch) {
 
 // surveyFormat clears the files that the formatter does not mention.
 func (r *run) surveyFormat(b *batch, operands []string) {
-	result, err := r.invoke(b.tree, b.job, b.job.BatchArgs(operands), "", b.job.Command.Codes)
+	result, err := r.invoke(context.Background(), b.tree, b.job, b.job.BatchArgs(operands), "", b.job.Command.Codes)
 	said := filepath.ToSlash(result.Stdout + result.Stderr)
 	var unmentioned []*look
 	for _, operand := range operands {
@@ -95,7 +96,7 @@ func (r *run) surveyFormat(b *batch, operands []string) {
 }
 
 func (r *run) surveyLint(b *batch, operands []string) {
-	found, err := r.findingsOf(b.tree, b.job, b.job.BatchArgs(operands), "")
+	found, err := r.findingsOf(context.Background(), b.tree, b.job, b.job.BatchArgs(operands), "")
 	if err != nil {
 		return
 	}

@@ -20,7 +20,11 @@ func fromJSON[T any](stream string, convert func(T) []finding) (found []finding,
 		if err := decoder.Decode(&value); err != nil {
 			return nil, err
 		}
-		found = append(found, convert(value)...)
+		for _, f := range convert(value) {
+			// JSON numbers have a sign, and a place does not.
+			f.Line, f.Column = max(f.Line, 0), max(f.Column, 0)
+			found = append(found, f)
+		}
 	}
 	return found, nil
 }

@@ -30,7 +30,7 @@ var black = Tool{
 			s.Ignores = func(path string) bool {
 				rel := "/" + relative(s.Config.Dir(), path)
 				extra := cmp.Or(s.Config.Text("extend-exclude"), s.Config.Text("extend_exclude"))
-				return pyregexp.Search(cmp.Or(s.Config.Text("exclude"), `/(\.venv|venv|_build|build|dist)/`), rel) ||
+				return pyregexp.Search(cmp.Or(s.Config.Text("exclude"), `/(\.(direnv|eggs|git|hg|ipynb_checkpoints|(mypy|pytest|ruff)_cache|nox|svn|tox|venv|vscode)|__pypackages__|_?build|buck-out|dist|venv)/`), rel) ||
 					extra != "" && pyregexp.Search(extra, rel)
 			}
 		},

@@ -6,7 +6,7 @@ import (
 
 var clangFormat = Tool{
 	Name:    "clang-format",
-	Files:   []string{"*.{c,h,cc,cpp,cxx,hh,hpp,hxx,cu,cuh}"},
+	Files:   []string{"*.{c,h,cc,cp,cpp,cxx,c++,hh,hpp,hxx,ccm,cppm,cxxm,c++m,cu,cuh}"},
 	Configs: optIns(".clang-format", "_clang-format"),
 	Format: &Command{
 		Stdin: []string{"--assume-filename={file}"},

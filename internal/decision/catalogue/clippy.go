@@ -21,6 +21,7 @@ var clippy = Tool{
 		Codes:  []int{101},
 		OnDisk: true,
 		Unit:   func(string) string { return "" },
+		Hooks:  []string{"clippy"},
 		Tune: func(s *Setup) {
 			crate, lock := s.nearest("Cargo.toml", "package"), s.Search.File(s.From, "Cargo.lock")
 			if crate == nil || lock == "" {

@@ -22,7 +22,7 @@ var deno = Tool{
 		Batch:  []string{"--check"},
 		Codes:  []int{1},
 		Wanted: denoHas("fmt"),
-		Hooks:  []string{"deno-fmt"},
+		Hooks:  []string{"deno-fmt", "deno-fmt-check"},
 		Verbs:  []string{"fmt"},
 		Tune:   tuneDeno("fmt"),
 	},

@@ -13,7 +13,7 @@ var gofmt = Tool{
 	Format: &Command{
 		Batch: []string{"-l"},
 		Codes: []int{2},
-		Hooks: []string{"go-fmt", "gofmt"},
+		Hooks: []string{"go-fmt", "go-fmt-repo", "gofmt"},
 		Drop:  goFormatterModes,
 		Tune:  func(s *Setup) { s.Ignores = outsideGoPackages(s.Dir) },
 	},

@@ -10,7 +10,7 @@ var gofumpt = Tool{
 	Format: &Command{
 		Batch: []string{"-l"},
 		Codes: []int{2},
-		Hooks: []string{"gofumpt", "go-fumpt"},
+		Hooks: []string{"gofumpt", "go-fumpt", "go-fumpt-repo"},
 		Drop:  goFormatterModes,
 		Tune: func(s *Setup) {
 			// On stdin it takes the language version and module path from where it runs.

@@ -16,7 +16,7 @@ var golangciLint = Tool{
 		Codes:  []int{1, 5, 7},
 		OnDisk: true,
 		Unit:   goPackage,
-		Hooks:  []string{"golangci-lint", "golangci-lint-full"},
+		Hooks:  []string{"golangci-lint", "golangci-lint-full", "golangci-lint-mod", "golangci-lint-pkg", "golangci-lint-repo-mod", "golangci-lint-repo-pkg"},
 		Verbs:  []string{"run"},
 		Drop:   []string{"--new-from-rev=", "--new", "-n"},
 		Tune: func(s *Setup) {

@@ -17,7 +17,7 @@ var markdownlint = Tool{
 		Stdin: []string{"-"},
 		Batch: []string{},
 		Codes: []int{1},
-		Hooks: []string{"markdownlint-cli2"},
+		Hooks: []string{"markdownlint-cli2", "markdownlint-cli2-docker"},
 		Tune: func(s *Setup) {
 			options := s.configsAbove(markdownlintOptions...)
 			if config := s.hookConfig("", "--config"); config != nil && config != s.Config {

@@ -2,7 +2,7 @@ package catalogue
 
 var oxfmt = Tool{
 	Name:    "oxfmt",
-	Files:   []string{scripts, "*.{vue,css,scss,less,html,json,jsonc,json5,md,mdx,yaml,yml,toml,graphql,gql}"},
+	Files:   []string{scripts, "*.{vue,css,pcss,postcss,scss,less,html,htm,json,jsonc,json5,md,markdown,mdx,yaml,yml,toml,graphql,graphqls,gql}"},
 	Configs: optIns(".oxfmtrc.json", ".oxfmtrc.jsonc", "oxfmt.config.ts", "oxfmt.config.mts"),
 	Format: &Command{
 		Stdin: []string{"--stdin-filepath", "{file}"},

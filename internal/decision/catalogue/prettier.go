@@ -13,7 +13,7 @@ const scripts = "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}"
 
 var prettier = Tool{
 	Name:  "prettier",
-	Files: []string{scripts, "*.{vue,css,scss,less,html,json,jsonc,json5,md,mdx,yaml,yml,graphql,gql}"},
+	Files: []string{scripts, "*.{vue,css,pcss,postcss,scss,less,html,htm,json,jsonc,json5,md,markdown,mdx,yaml,yml,graphql,graphqls,gql}"},
 	Configs: slices.Concat(
 		[]configdetect.Candidate{
 			{Name: "package.json", Section: "prettier", OptIn: configdetect.Always},

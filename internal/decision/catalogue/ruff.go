@@ -8,7 +8,7 @@ import (
 
 var ruff = Tool{
 	Name:         "ruff",
-	Files:        []string{"*.py", "*.pyi", "*.ipynb"},
+	Files:        []string{"*.py", "*.pyi", "*.pyw", "*.ipynb"},
 	Interpreters: []string{"python"},
 	Configs: []configdetect.Candidate{
 		{Name: ".ruff.toml", OptIn: "format", Extends: "extend"},

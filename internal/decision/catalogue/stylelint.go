@@ -14,6 +14,8 @@ var stylelint = Tool{
 	Configs: slices.Concat([]configdetect.Candidate{{Name: "package.json", Section: "stylelint"}},
 		named(".stylelintrc", ".stylelintrc.json", ".stylelintrc.yaml", ".stylelintrc.yml",
 			".stylelintrc.js", ".stylelintrc.ts", ".stylelintrc.cjs", ".stylelintrc.mjs",
+			".config/stylelintrc", ".config/stylelintrc.json", ".config/stylelintrc.yaml", ".config/stylelintrc.yml",
+			".config/stylelintrc.js", ".config/stylelintrc.ts", ".config/stylelintrc.cjs", ".config/stylelintrc.mjs",
 			"stylelint.config.js", "stylelint.config.ts", "stylelint.config.cjs", "stylelint.config.mjs")),
 	Lint: &Command{
 		Args:  []string{"--formatter=json", "--no-cache", "--allow-empty-input", "--quiet-deprecation-warnings"},

@@ -3,7 +3,7 @@ package catalogue
 var terraform = Tool{
 	Name:       "terraform",
 	Programs:   []string{"terraform", "tofu"},
-	Files:      []string{"*.{tf,tfvars,tofu}", "*.tftest.hcl"},
+	Files:      []string{"*.{tf,tfvars,tofu}", "*.{tftest,tofutest,tfmock}.hcl"},
 	Convention: true,
 	Format: &Command{
 		Args:  []string{"fmt", "-no-color"},

@@ -6,7 +6,7 @@ import (
 
 var yamllint = Tool{
 	Name:    "yamllint",
-	Files:   []string{"*.{yaml,yml}"},
+	Files:   []string{"*.{yaml,yml}", ".yamllint"},
 	Configs: named(".yamllint", ".yamllint.yaml", ".yamllint.yml"),
 	Lint: &Command{
 		Args:  []string{"--format=parsable"},

@@ -144,21 +144,19 @@ func (t *Tool) Binaries() []string {
 	return []string{t.Name}
 }
 
+// ByExtension reports whether Handles gives one answer for all files with the same extension and interpreter.
+func (t *Tool) ByExtension() bool {
+	return !slices.ContainsFunc(t.Files, func(glob string) bool {
+		extensions, ok := strings.CutPrefix(glob, "*.")
+		return !ok || strings.ContainsAny(extensions, "./*?[")
+	})
+}
+
 // Matches applies globs as Tool.Files describes.
 func Matches(globs []string, rel string) bool {
-	extension := path.Ext(rel)
 	return slices.ContainsFunc(globs, func(glob string) bool {
 		if strings.Contains(glob, "/") {
 			return doublestar.MatchUnvalidated(path.Clean(strings.TrimPrefix(glob, "/")), rel)
-		}
-		// Most globs only list extensions, and this runs for every tool and file.
-		if list, ok := strings.CutPrefix(glob, "*."); ok && !strings.ContainsAny(list, `*?[.\`) && !strings.ContainsAny(strings.Trim(list, "{}"), "{}") {
-			for listed := range strings.SplitSeq(strings.Trim(list, "{}"), ",") {
-				if extension != "" && strings.EqualFold(listed, extension[1:]) {
-					return true
-				}
-			}
-			return false
 		}
 		return doublestar.MatchUnvalidated(strings.ToLower(glob), strings.ToLower(path.Base(rel)))
 	})

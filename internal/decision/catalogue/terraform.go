@@ -1,10 +1,9 @@
 package catalogue
 
 var terraform = Tool{
-	Name:       "terraform",
-	Programs:   []string{"terraform", "tofu"},
-	Files:      []string{"*.{tf,tfvars,tofu}", "*.{tftest,tofutest,tfmock}.hcl"},
-	Convention: true,
+	Name:     "terraform",
+	Programs: []string{"terraform", "tofu"},
+	Files:    []string{"*.{tf,tfvars,tofu}", "*.{tftest,tofutest,tfmock}.hcl"},
 	Format: &Command{
 		Args:  []string{"fmt", "-no-color"},
 		Stdin: []string{"-"},

@@ -78,6 +78,7 @@ type Chooser struct {
 	tools    []*catalogue.Tool
 	hooks    func() ([]*precommit.Hook, error)
 	jobs     map[jobKey]*Job
+	byKind   map[[2]string][]*catalogue.Tool
 }
 
 type jobKey struct {
@@ -88,7 +89,7 @@ type jobKey struct {
 
 // New returns a Chooser for the work tree at top, which is "" outside git.
 func New(search *configdetect.Search, top string, s settings.Settings) (chooser *Chooser, warnings []string) {
-	chooser = &Chooser{search: search, top: top, settings: s, jobs: map[jobKey]*Job{}}
+	chooser = &Chooser{search: search, top: top, settings: s, jobs: map[jobKey]*Job{}, byKind: map[[2]string][]*catalogue.Tool{}}
 	chooser.tools, warnings = catalogue.With(s.Tools)
 	chooser.hooks = sync.OnceValues(func() ([]*precommit.Hook, error) {
 		if top == "" {
@@ -103,7 +104,7 @@ func New(search *configdetect.Search, top string, s settings.Settings) (chooser 
 // line, if it has no extension, names interpreter.
 func (c *Chooser) Plan(path, rel, interpreter string) (plan Plan, err error) {
 	var formatters []*Job
-	for _, tool := range c.tools {
+	for _, tool := range c.likely(rel, interpreter) {
 		if !tool.Handles(rel, interpreter) {
 			continue
 		}
@@ -136,6 +137,15 @@ func (c *Chooser) Plan(path, rel, interpreter string) (plan Plan, err error) {
 		}
 	}
 	return plan, nil
+}
+
+// likely spares each of many files the globs of every tool.
+func (c *Chooser) likely(rel, interpreter string) []*catalogue.Tool {
+	kind := [2]string{filepath.Ext(rel), interpreter}
+	if _, known := c.byKind[kind]; !known {
+		c.byKind[kind] = slices.DeleteFunc(slices.Clone(c.tools), func(t *catalogue.Tool) bool { return t.ByExtension() && !t.Handles(rel, interpreter) })
+	}
+	return c.byKind[kind]
 }
 
 func (p *Plan) admit(job *Job, objection string) {

@@ -68,23 +68,29 @@ func (e Edit) reaches(span Span) bool {
 	return true
 }
 
+// share is before with those of the hunks made that belong to the edit.
+func (e Edit) share(before, after []string, hunks []Hunk) string {
+	return Apply(before, after, slices.DeleteFunc(hunks, func(h Hunk) bool {
+		spacing := h.Old.empty() || blank(before[h.Old.Start:h.Old.End]) && blank(after[h.New.Start:h.New.End])
+		return !e.touches(h.Old, spacing) || !e.reaches(h.Old)
+	}))
+}
+
+// Covers reports whether the whole way from content to formatted belongs to the edit.
+func (e Edit) Covers(content, formatted string) bool {
+	before, after := text.Lines(content), text.Lines(formatted)
+	return e.share(before, after, refine(before, after, Diff(before, after))) == formatted
+}
+
 // FormatEdited returns content with only the edit's share of the way to
 // formatted. The proof that this share stands alone is that format takes it to
 // formatted too. Without such a proof, content comes back as it is.
 func FormatEdited(content, formatted string, edit Edit, format func(string) (string, error)) (string, error) {
 	before, after := text.Lines(content), text.Lines(formatted)
 	coarse := Diff(before, after)
-	var fine []Hunk
-	for _, hunk := range coarse {
-		fine = append(fine, split(before, after, hunk)...)
-	}
 	tried := content
-	for _, hunks := range [][]Hunk{fine, coarse} {
-		kept := slices.DeleteFunc(hunks, func(h Hunk) bool {
-			spacing := h.Old.empty() || blank(before[h.Old.Start:h.Old.End]) && blank(after[h.New.Start:h.New.End])
-			return !edit.touches(h.Old, spacing) || !edit.reaches(h.Old)
-		})
-		candidate := Apply(before, after, kept)
+	for _, hunks := range [][]Hunk{refine(before, after, coarse), coarse} {
+		candidate := edit.share(before, after, hunks)
 		if candidate == formatted {
 			return candidate, nil
 		}
@@ -98,6 +104,13 @@ func FormatEdited(content, formatted string, edit Edit, format func(string) (str
 		}
 	}
 	return content, nil
+}
+
+func refine(before, after []string, coarse []Hunk) (fine []Hunk) {
+	for _, hunk := range coarse {
+		fine = append(fine, split(before, after, hunk)...)
+	}
+	return fine
 }
 
 // split cuts a hunk wherever both sides start a line on the same word at the

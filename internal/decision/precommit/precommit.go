@@ -74,8 +74,8 @@ func tagsOf(rel, interpreter string) []string {
 	kind := strings.ToLower(strings.TrimPrefix(path.Ext(rel), ".")) + interpreter
 	tags := []string{"file", "text", kind}
 	for tag, kinds := range map[string]string{
-		"python": "py", "jupyter": "ipynb", "javascript": "js mjs cjs", "ts": "mts cts", "rust": "rs", "yaml": "yml",
-		"markdown": "md", "shell": "sh bash dash ksh bats", "c++": "cc cpp cxx h hh hpp hxx", "c": "h", "terraform": "tf tfvars",
+		"python": "py pyw", "jupyter": "ipynb", "javascript": "js mjs cjs", "ts": "mts cts", "rust": "rs", "yaml": "yml",
+		"html": "htm", "markdown": "md", "shell": "sh bash dash ksh bats", "c++": "cc cp cpp cxx c++ ccm cppm cxxm c++m h hh hpp hxx", "c": "h", "terraform": "tf tfvars",
 	} {
 		if slices.Contains(strings.Fields(kinds), kind) {
 			tags = append(tags, tag)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +32,12 @@ func (r *Repo) Staged() ([]Change, error) { return r.staged("HEAD", "--no-rename
 
 // StagedSince lists how the index differs from rev, following renames.
 func (r *Repo) StagedSince(rev string) ([]Change, error) {
-	return r.staged(rev, "-B", "-M")
+	changes, err := r.staged(rev, "-M")
+	// -B also finds a move that left a stub, or overwrote a file, but it reads every changed blob.
+	if len(changes) <= 200 && slices.ContainsFunc(changes, func(c Change) bool { return c.Status == 'A' || c.Status == 'D' }) {
+		return r.staged(rev, "-B", "-M")
+	}
+	return changes, err
 }
 
 // StagedMatching lists the staged changes that add or remove a line matching pattern.

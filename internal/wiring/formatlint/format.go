@@ -84,8 +84,8 @@ func (r *run) licensed(v *review, l *look) (string, error) {
 	}
 	// A change that lies wholly within the edit is made whether HEAD's copy is clean or not.
 	edit := hunks.Edited(v.content, v.bases)
-	if unproved, _ := hunks.FormatEdited(v.content, *l.formatted, edit, func(string) (string, error) { return "", nil }); optedIn && unproved == *l.formatted {
-		return unproved, nil
+	if optedIn && edit.Covers(v.content, *l.formatted) {
+		return *l.formatted, nil
 	}
 	format := func(content string) (string, error) { return r.format(l.Job, v.file, content) }
 	clean := !v.unchanged()

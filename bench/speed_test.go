@@ -13,12 +13,13 @@ func BenchmarkSpeed(b *testing.B) {
 	repo := project(b, python, 5000)
 	empty := emptyProgram(repo)
 	compare(b, "an edit that no tool handles", 10, append([]contender{empty, hook(repo, "format-and-lint", "notes.txt")}, peers(repo, "notes.txt")...)...)
+	compare(b, "the same for Markdown, whose tools' configs are looked for", 100, empty, hook(repo, "format-and-lint", "src/AGENTS.md"))
 	compareEdits(b, python, 5000, 4)
 	compareEdits(b, javaScript, 0, 1)
 	compareEdits(b, golang, 0, 1)
 	for _, files := range []int{20, 1000} {
 		names := stage(repo, files)
-		compare(b, fmt.Sprint(files, " staged files"), 1+80/files,
+		compare(b, fmt.Sprint(files, " staged files"), 2+60/files,
 			append([]contender{bare(repo, python, names...), running(repo, "format-and-lint --staged")}, peers(repo, "")...)...)
 	}
 	stage(repo.Hooked(), 20)

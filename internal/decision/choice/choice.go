@@ -12,6 +12,7 @@ import (
 	"github.com/handrail/handrail/internal/decision/catalogue"
 	"github.com/handrail/handrail/internal/decision/precommit"
 	"github.com/handrail/handrail/internal/decision/settings"
+	"github.com/handrail/handrail/internal/decision/text"
 )
 
 // Licence is how strongly a repository asks for a tool, weakest first.
@@ -100,9 +101,10 @@ func New(search *configdetect.Search, top string, s settings.Settings) (chooser 
 	return chooser, warnings
 }
 
-// Plan chooses for the file at path, which is rel from the top and whose "#!"
-// line, if it has no extension, names interpreter.
-func (c *Chooser) Plan(path, rel, interpreter string) (plan Plan, err error) {
+// Plan chooses for the file at path, which is rel from the top and, if it
+// has no extension, begins with start.
+func (c *Chooser) Plan(path, rel, start string) (plan Plan, err error) {
+	interpreter := text.Interpreter(start)
 	var formatters []*Job
 	for _, tool := range c.likely(rel, interpreter) {
 		if !tool.Handles(rel, interpreter) {

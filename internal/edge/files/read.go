@@ -139,3 +139,20 @@ func WorkDir() (string, error) {
 	}
 	return Real(dir), nil
 }
+
+// ScriptStart returns the first bytes of a file that has no extension, where its "#!" line would be.
+func ScriptStart(path string) string {
+	if filepath.Ext(path) != "" {
+		return ""
+	}
+	script, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return ""
+	}
+	defer script.Close()
+	if info, err := script.Stat(); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	start, _ := io.ReadAll(io.LimitReader(script, 256))
+	return string(start)
+}

@@ -120,7 +120,9 @@ func (f *file) offLimits() string {
 	return ""
 }
 
-func (f *file) plan() (choice.Plan, error) { return project.Plan(f.tree.chooser, f.path, f.rel) }
+func (f *file) plan() (choice.Plan, error) {
+	return f.tree.chooser.Plan(f.path, f.rel, files.ScriptStart(f.path))
+}
 
 // admit gives the file its jobs and, if it has any, a place in its tree.
 func (r *run) admit(f *file) {

@@ -10,6 +10,7 @@ import (
 	"github.com/handrail/handrail/configdetect"
 	"github.com/handrail/handrail/internal/decision/choice"
 	"github.com/handrail/handrail/internal/decision/pins"
+	"github.com/handrail/handrail/internal/edge/files"
 	"github.com/handrail/handrail/internal/edge/proc"
 	"github.com/handrail/handrail/internal/wiring/project"
 )
@@ -33,7 +34,7 @@ func (s *setup) examineTools() error {
 		return isNew
 	}
 	for _, rel := range slices.DeleteFunc(rels, settings.Exclude.Match) {
-		plan, err := project.Plan(chooser, s.repo.Path(rel), rel)
+		plan, err := chooser.Plan(s.repo.Path(rel), rel, files.ScriptStart(s.repo.Path(rel)))
 		if err != nil && first(err.Error()) {
 			s.broken("mend that file", "%v", err)
 		}

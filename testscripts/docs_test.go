@@ -26,3 +26,30 @@ func TestTheHandoffWalkThroughWorks(t *testing.T) {
 		}
 	}
 }
+
+func TestTheReadmesBeforeAndAfterIsReal(t *testing.T) {
+	t.Parallel()
+	testbed.Need(t, "ruff")
+	repo := testbed.NewRepo(t)
+	_, table, _ := strings.Cut(repo.Read(testbed.Root()+"/README.md"), "handrail leaves |\n")
+	var columns [4]string
+	for _, row := range strings.Split(table, "\n")[1:4] {
+		for i, cell := range strings.Split(strings.Trim(row, "|"), "|") {
+			if code := strings.Trim(cell, " `"); code != "" {
+				columns[i] += code + "\n"
+			}
+		}
+	}
+	repo.Write("pyproject.toml", "[tool.ruff.format]\n")
+	repo.Write("a.py", columns[0])
+	repo.CommitAll()
+	repo.Write("a.py", columns[1])
+	if got := repo.Edited("a.py"); got.Code != 0 || repo.Read("a.py") != columns[3] {
+		t.Errorf("handrail left %q: %+v", repo.Read("a.py"), got)
+	}
+	repo.Write("a.py", columns[1])
+	repo.Must("sh", "-c", "ruff check --no-cache --fix a.py && ruff format --no-cache a.py")
+	if got := strings.TrimLeft(repo.Read("a.py"), "\n"); got != columns[2] {
+		t.Errorf("ruff left %q", got)
+	}
+}

@@ -20,7 +20,7 @@ func agentWrites(repo *testbed.Repo, session, name, content string) {
 
 // patiently runs git again for as long as it loses a race for one of git's own locks.
 func patiently(repo *testbed.Repo, args ...string) (got testbed.Result) {
-	for range 2000 {
+	for range 500 {
 		got = repo.Run(append([]string{"git"}, args...)...)
 		if got.Code != 128 || !strings.Contains(got.Stderr, "lock") {
 			break

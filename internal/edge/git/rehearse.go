@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 
@@ -10,7 +11,7 @@ import (
 
 // WithCopyOfIndex is the same work tree with a copy of its index at path.
 func (r *Repo) WithCopyOfIndex(path string) (*Repo, error) {
-	index := filepath.Join(r.Dir, "index")
+	index := cmp.Or(r.Index, filepath.Join(r.Dir, "index"))
 	info, err := os.Stat(index)
 	if files.Absent(err) {
 		return r.WithIndex(path), nil

@@ -23,6 +23,47 @@ func (r *Repo) Store(content, path string) (string, error) {
 // Restage swaps each change's OldBlob for its Blob in the index, and returns
 // the changes made: an entry that someone has staged anew is left.
 func (r *Repo) Restage(changes []Change) (made []Change, err error) {
+	if !strings.HasSuffix(r.Index, ".lock") {
+		return r.swapAll(changes)
+	}
+	if made, err = r.swapInPendingIndex(changes); err == nil && r.ByPathspec() && len(made) > 0 {
+		// git holds the real index's next version under its lock, and it must agree.
+		_, err = r.WithIndex(filepath.Join(r.Dir, "index.lock")).swapInPendingIndex(made)
+	}
+	return made, err
+}
+
+// swapInPendingIndex changes an index that git commit keeps in a lock file. It
+// works on a copy and renames that itself: if we were killed, git would drop
+// its lock, and a child that outlived us would put the file back for good.
+func (r *Repo) swapInPendingIndex(changes []Change) ([]Change, error) {
+	pending, err := os.Stat(r.Index)
+	if err != nil {
+		return nil, err
+	}
+	dir, cleanUp, err := state.TempDir(r.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer cleanUp()
+	private, err := r.WithCopyOfIndex(filepath.Join(dir, "index"))
+	if err != nil {
+		return nil, err
+	}
+	made, err := private.swapAll(changes)
+	if err != nil {
+		return nil, err
+	}
+	if now, err := os.Stat(r.Index); err != nil || !os.SameFile(pending, now) {
+		return nil, errors.New("git has given up the commit, or something else has changed its index")
+	}
+	if err := os.Rename(private.Index, r.Index); err != nil {
+		return nil, err
+	}
+	return made, nil
+}
+
+func (r *Repo) swapAll(changes []Change) (made []Change, err error) {
 	for chunk := range slices.Chunk(changes, 100) {
 		err := r.whenUnlocked(func() (err error) {
 			chunk, err = r.swap(chunk)
@@ -33,11 +74,7 @@ func (r *Repo) Restage(changes []Change) (made []Change, err error) {
 		}
 		made = append(made, chunk...)
 	}
-	if r.ByPathspec() && len(made) > 0 {
-		// git holds the real index's next version under its lock, and it must agree.
-		_, err = r.WithIndex(filepath.Join(r.Dir, "index.lock")).Restage(made)
-	}
-	return made, err
+	return made, nil
 }
 
 func (r *Repo) swap(changes []Change) ([]Change, error) {

@@ -20,7 +20,7 @@ func agentWrites(repo *testbed.Repo, session, name, content string) {
 
 // patiently runs git again for as long as it loses a race for one of git's own locks.
 func patiently(repo *testbed.Repo, args ...string) (got testbed.Result) {
-	for range 500 {
+	for range 2000 {
 		got = repo.Run(append([]string{"git"}, args...)...)
 		if got.Code != 128 || !strings.Contains(got.Stderr, "lock") {
 			break
@@ -48,7 +48,9 @@ func TestFiveSessionsInOneCheckout(t *testing.T) {
 						t.Errorf("%s was refused its own file: %s", me, got.Stderr)
 					}
 				}
-				if got.Code != 0 {
+				// git commit reads the index before it locks it, and so can drop an entry added meanwhile.
+				for try := 0; got.Code != 0 && (try == 0 || try < 10 && strings.Contains(got.Stderr, "did not match")); try++ {
+					patiently(repo, "add", file)
 					got = patiently(repo, "commit", "-qm", me, "--", file)
 				}
 				if got.Code != 0 {

@@ -48,8 +48,12 @@ type Owner struct {
 type State struct {
 	// Head and Staged are blobs, "" for none.
 	Head, Staged string
-	// Modified is the file's time, as in a Claim, or 0 if the file is as HEAD has it.
+	// Modified is the file's time, as in a Claim.
 	Modified int64
+	// AtHead is set if the file is as HEAD has it.
+	AtHead bool
+	// chosen is set if someone is on record as having staged this blob.
+	chosen bool
 }
 
 func (c Claim) holds(now State) bool {
@@ -59,8 +63,10 @@ func (c Claim) holds(now State) bool {
 	case c.stages():
 		return c.Base == now.Head && c.Blob == now.Staged
 	}
-	// An earlier version may have been committed while this write still waits.
-	return c.Base == now.Head || c.Time != 0 && c.Time == now.Modified
+	// Though HEAD has moved, an untouched file may still wait, if an earlier version
+	// was committed. Or a racing git has written back a stale index, which would undo the write.
+	untouched := c.Time != 0 && c.Time == now.Modified
+	return c.Base == now.Head || untouched && (!now.AtHead || c.Base == now.Staged && !now.chosen)
 }
 
 // Evidence is what the claims that still hold say about a path.
@@ -73,6 +79,7 @@ type Evidence struct {
 
 // Weigh gathers the evidence. owner describes a session, if it is live.
 func Weigh(held []Claim, now State, owner func(session string) (Owner, bool)) (e Evidence) {
+	now.chosen = slices.ContainsFunc(held, func(c Claim) bool { return c.stages() && c.holds(now) })
 	for _, c := range held {
 		who, live := owner(c.Session)
 		switch {
@@ -126,7 +133,7 @@ func Stage(held []Claim, claim Claim) []Claim {
 		}
 	}
 	return append(slices.DeleteFunc(held, func(c Claim) bool {
-		return c.stages() || !c.holds(State{Head: claim.Base, Modified: claim.Time})
+		return c.stages() || !c.holds(State{Head: claim.Base, Modified: claim.Time, AtHead: claim.Blob == "" || claim.Blob == claim.Base, chosen: true})
 	}), claim)
 }
 

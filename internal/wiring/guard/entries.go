@@ -87,8 +87,8 @@ func (g *guard) evidence(path, head, staged string) claims.Evidence {
 		return claims.Evidence{}
 	}
 	now := claims.State{Head: head, Staged: staged}
-	if slices.ContainsFunc(held, func(c claims.Claim) bool { return c.Base != head }) && !g.isAt(path, head) {
-		now.Modified = g.modified(path)
+	if slices.ContainsFunc(held, func(c claims.Claim) bool { return c.Base != head }) {
+		now.Modified, now.AtHead = g.modified(path), g.isAt(path, head)
 	}
 	return claims.Weigh(held, now, g.ledger.Owner)
 }

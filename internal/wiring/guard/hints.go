@@ -56,7 +56,11 @@ func commitAgain(command lineage.Git, without ...string) string {
 	words := []string{"git", "commit"}
 	for _, option := range command.Options {
 		if command.Verb == "commit" && !slices.Contains(without, option) && !strings.Contains(option, shell.Unknown) && !strings.HasPrefix(option, "--pathspec-") {
-			words = append(words, option)
+			if message, attached := strings.CutPrefix(option, "-m"); attached {
+				words = append(words, "-m", message)
+			} else {
+				words = append(words, option)
+			}
 		}
 	}
 	return shell.Join(words...)

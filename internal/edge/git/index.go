@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/handrail/handrail/internal/edge/files"
 	"github.com/handrail/handrail/internal/edge/proc"
+	"github.com/handrail/handrail/internal/edge/state"
 )
 
 // Only is the same work tree, in which only changes within the pathspecs,
@@ -95,4 +97,36 @@ func (r *Repo) Differing(blobs map[string]string) (map[string]bool, error) {
 		}
 	}
 	return differing, nil
+}
+
+// WithCopyOfIndex is the same work tree with a private copy of its index, which lasts until cleanUp.
+func (r *Repo) WithCopyOfIndex() (private *Repo, cleanUp func(), err error) {
+	dir, cleanUp, err := state.TempDir(r.Dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	private = r.WithIndex(filepath.Join(dir, "index"))
+	if err := copyIndex(cmp.Or(r.Index, filepath.Join(r.Dir, "index")), private.Index); err != nil {
+		cleanUp()
+		return nil, nil, err
+	}
+	return private, cleanUp, nil
+}
+
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if files.Absent(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(to, content, 0o600); err != nil {
+		return err
+	}
+	// git compares this time with the entries' to know which it can trust.
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }

@@ -1,33 +1,8 @@
 package git
 
 import (
-	"cmp"
-	"os"
-	"path/filepath"
-
 	"github.com/handrail/handrail/internal/decision/lineage"
-	"github.com/handrail/handrail/internal/edge/files"
 )
-
-// WithCopyOfIndex is the same work tree with a copy of its index at path.
-func (r *Repo) WithCopyOfIndex(path string) (*Repo, error) {
-	index := cmp.Or(r.Index, filepath.Join(r.Dir, "index"))
-	info, err := os.Stat(index)
-	if files.Absent(err) {
-		return r.WithIndex(path), nil
-	} else if err != nil {
-		return nil, err
-	}
-	content, err := os.ReadFile(index)
-	if err == nil {
-		err = os.WriteFile(path, content, 0o600)
-	}
-	if err == nil {
-		// git compares this time with the entries' to know which it can trust.
-		err = os.Chtimes(path, info.ModTime(), info.ModTime())
-	}
-	return r.WithIndex(path), err
-}
 
 // Rehearse does to the index what the command would, and nothing to any file or
 // ref. A path that the command line has yet to create is passed over.

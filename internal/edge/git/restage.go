@@ -41,17 +41,13 @@ func (r *Repo) swapInPendingIndex(changes []Change) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, cleanUp, err := state.TempDir(r.Dir)
+	private, cleanUp, err := r.WithCopyOfIndex()
 	if err != nil {
 		return nil, err
 	}
 	defer cleanUp()
-	private, err := r.WithCopyOfIndex(filepath.Join(dir, "index"))
-	if err != nil {
-		return nil, err
-	}
 	made, err := private.swapAll(changes)
-	if err != nil {
+	if err != nil || len(made) == 0 {
 		return nil, err
 	}
 	if now, err := os.Stat(r.Index); err != nil || !os.SameFile(pending, now) {

@@ -27,10 +27,12 @@ func (g *guard) judgeEntries(a *attempt) (*commitrule.Refusal, error) {
 	if commit.Entries, err = g.entries(a); err != nil {
 		return nil, err
 	}
-	if len(commitrule.Foreign(commit)) > 0 {
+	foreign := commitrule.Foreign(commit)
+	if len(foreign) > 0 {
 		g.releaseUncommitted(a, commit.Entries)
+		foreign = commitrule.Foreign(commit)
 	}
-	if foreign := commitrule.Foreign(commit); len(foreign) > 0 {
+	if len(foreign) > 0 {
 		return g.foreignRefusal(a, foreign), nil
 	}
 	if mixed := commitrule.Mixed(commit); mixed != nil && (a.first || a.command.Has("-n", "--no-verify")) {

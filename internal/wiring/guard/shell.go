@@ -3,7 +3,6 @@ package guard
 import (
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/handrail/handrail/internal/edge/files"
 	"github.com/handrail/handrail/internal/edge/git"
 	"github.com/handrail/handrail/internal/edge/session"
-	"github.com/handrail/handrail/internal/edge/state"
 	"github.com/handrail/handrail/internal/wiring/project"
 )
 
@@ -91,16 +89,11 @@ func (g *guard) judgeLine(event *host.Event, me session.Session) (*commitrule.Re
 	if commit.Has("-o", "--only") && commit.Operands == nil {
 		commit.Operands = []string{noPath}
 	}
-	repo := git.Open(commit.top)
-	dir, cleanUp, err := state.TempDir(repo.Dir)
+	trial, cleanUp, err := git.Open(commit.top).WithCopyOfIndex()
 	if err != nil {
 		return nil, err
 	}
 	defer cleanUp()
-	trial, err := repo.WithCopyOfIndex(filepath.Join(dir, "index"))
-	if err != nil {
-		return nil, err
-	}
 	for _, s := range steps[:at] {
 		if s.top == commit.top {
 			trial.In(s.prefix).Rehearse(s.Git)

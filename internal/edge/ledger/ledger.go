@@ -188,7 +188,10 @@ func (l *Ledger) Leave() error {
 	})
 }
 
-type rebase struct{ Session, From string }
+type rebase struct {
+	Session string `json:"Session"`
+	From    string `json:"From"`
+}
 
 // StartRebase records the caller as rebasing the commit from.
 func (l *Ledger) StartRebase(from string) error {

@@ -8,7 +8,10 @@ import (
 )
 
 // debt is a file that a whole-project linter has yet to see for this session.
-type debt struct{ Linter, Path string }
+type debt struct {
+	Linter string `json:"Linter"`
+	Path   string `json:"Path"`
+}
 
 func (d debt) key() string { return state.Key(d.Linter, d.Path) }
 

@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"github.com/handrail/handrail/internal/decision/text"
 )
@@ -19,48 +16,30 @@ type Span struct{ Start, End int }
 
 func (s Span) empty() bool { return s.Start == s.End }
 
+func (s Span) of(lines []string) []string { return lines[s.Start:s.End] }
+
 // Hunk replaces the lines Old of one text by the lines New of another.
 type Hunk struct{ Old, New Span }
 
-// Diff returns the hunks that turn before into after, in order.
+// Diff returns the hunks that turn before into after, in order, with an
+// unchanged line between any two. The same texts always give the same hunks.
 func Diff(before, after []string) []Hunk {
-	// The library compares runes, so each distinct line becomes one.
-	symbols := map[string]rune{}
-	encode := func(lines []string) []rune {
-		runes := make([]rune, len(lines))
-		for i, line := range lines {
-			if _, known := symbols[line]; !known {
-				symbols[line] = rune(0xE000 + len(symbols))
-			}
-			runes[i] = symbols[line]
-		}
-		return runes
-	}
-	a, b := encode(before), encode(after)
-	if 0xE000+len(symbols) > utf8.MaxRune {
-		return []Hunk{{Span{0, len(a)}, Span{0, len(b)}}}
-	}
-	var found []Hunk
-	i, j := 0, 0
-	for _, step := range diffmatchpatch.New().DiffMainRunes(a, b, false) {
-		n := utf8.RuneCountInString(step.Text)
-		hunk := Hunk{Span{i, i}, Span{j, j}}
-		if step.Type != diffmatchpatch.DiffInsert {
-			i += n
-		}
-		if step.Type != diffmatchpatch.DiffDelete {
-			j += n
-		}
-		if step.Type == diffmatchpatch.DiffEqual || n == 0 {
-			continue
-		}
-		if last := len(found) - 1; last >= 0 && found[last].Old.End == hunk.Old.Start {
-			hunk, found = found[last], found[:last]
-		}
-		hunk.Old.End, hunk.New.End = i, j
-		found = append(found, hunk)
-	}
+	found, _ := diff(before, after)
 	return found
+}
+
+// diff also reports whether it is sure: among very many changes to lines that
+// repeat, a hunk may take in lines that stayed.
+func diff(before, after []string) (found []Hunk, sure bool) {
+	matches, sure := align(before, after)
+	i, j := 0, 0
+	for _, m := range append(matches, match{len(before), len(after)}) {
+		if m.old > i || m.new > j {
+			found = append(found, Hunk{Span{i, m.old}, Span{j, m.new}})
+		}
+		i, j = m.old+1, m.new+1
+	}
+	return slide(before, after, found), sure
 }
 
 // Bare splits content into lines as an author sees them: a checkout may

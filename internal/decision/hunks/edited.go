@@ -2,7 +2,6 @@ package hunks
 
 import (
 	"slices"
-	"strings"
 	"unicode"
 
 	"github.com/handrail/handrail/internal/decision/text"
@@ -24,12 +23,23 @@ func Edited(content string, bases []string) Edit {
 	lines := Bare(content)
 	edit := Edit{make([]int, len(lines)), make([]int, len(lines)+1), len(bases)}
 	for _, base := range bases {
-		for _, hunk := range Diff(Bare(base), lines) {
-			if hunk.New.empty() {
+		old := Bare(base)
+		found, sure := diff(old, lines)
+		// Where the diff cannot tell, only a line that the base has nowhere is an edit.
+		doubtful := map[string]bool{}
+		if !sure {
+			for _, line := range old {
+				doubtful[line] = true
+			}
+		}
+		for _, hunk := range found {
+			if hunk.New.empty() && sure {
 				edit.gaps[hunk.New.Start]++
 			}
 			for line := hunk.New.Start; line < hunk.New.End; line++ {
-				edit.lines[line]++
+				if !doubtful[lines[line]] {
+					edit.lines[line]++
+				}
 			}
 		}
 	}
@@ -71,7 +81,7 @@ func (e Edit) reaches(span Span) bool {
 // share is before with those of the hunks made that belong to the edit.
 func (e Edit) share(before, after []string, hunks []Hunk) string {
 	return Apply(before, after, slices.DeleteFunc(hunks, func(h Hunk) bool {
-		spacing := h.Old.empty() || blank(before[h.Old.Start:h.Old.End]) && blank(after[h.New.Start:h.New.End])
+		spacing := h.Old.empty() || blank(h.Old.of(before)...) && blank(h.New.of(after)...)
 		return !e.touches(h.Old, spacing) || !e.reaches(h.Old)
 	}))
 }
@@ -143,12 +153,4 @@ func letters(line string) (n int) {
 		}
 	}
 	return n
-}
-
-func indent(line string) string {
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-}
-
-func blank(lines []string) bool {
-	return strings.TrimSpace(strings.Join(lines, "")) == ""
 }

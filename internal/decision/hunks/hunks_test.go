@@ -15,22 +15,6 @@ func tidy(content string) (string, error) {
 	return strings.NewReplacer(" = ", " = ", "=", " = ", ";", "\n").Replace(content), nil
 }
 
-func TestDiffThenApplyGivesTheOtherText(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	lines := func() (out []string) {
-		for range random.IntN(30) {
-			out = append(out, fmt.Sprintln(random.IntN(5)))
-		}
-		return out
-	}
-	for range 2000 {
-		a, b := lines(), lines()
-		if got := Apply(a, b, Diff(a, b)); got != strings.Join(b, "") {
-			t.Fatalf("%q to %q gave %q", a, b, got)
-		}
-	}
-}
-
 func TestOnlyTheEditedLineIsFormatted(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 1000 {

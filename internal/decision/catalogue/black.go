@@ -12,7 +12,7 @@ var black = Tool{
 	Files:        []string{"*.py", "*.pyi"},
 	Interpreters: []string{"python"},
 	Configs:      []configdetect.Candidate{{Name: "pyproject.toml", Section: "tool.black", OptIn: configdetect.Always}},
-	Init:         &Init{Config: "pyproject.toml", Content: "[tool.black]\n"},
+	Init:         &Init{Config: "pyproject.toml", Content: "[tool.black]\n", Manifests: pythonManifests, Workspaces: pythonWorkspaces},
 	Format: &Command{
 		Stdin: []string{"--quiet", "--stdin-filename", "{file}", "-"},
 		Batch: []string{"--check"},

@@ -53,6 +53,10 @@ type Init struct {
 	Files []string
 	// Config is created, unless one of the tool's shared configs is there to add to.
 	Config, Content string
+	// Manifests are the files that mark a project's directory, where the config goes.
+	Manifests []string
+	// Workspaces mark a directory whose projects are one.
+	Workspaces []configdetect.Candidate
 }
 
 // Command is one way to run a tool. Its arguments are Args, then the flags of

@@ -23,7 +23,11 @@ var prettier = Tool{
 			".prettierrc.js", "prettier.config.js", ".prettierrc.ts", "prettier.config.ts",
 			".prettierrc.mjs", "prettier.config.mjs", ".prettierrc.mts", "prettier.config.mts",
 			".prettierrc.cjs", "prettier.config.cjs", ".prettierrc.cts", "prettier.config.cts", ".prettierrc.toml")),
-	Init: &Init{Files: []string{scripts, "*.vue"}, Config: ".prettierrc", Content: "{}\n"},
+	Init: &Init{
+		Files: []string{scripts, "*.vue"}, Config: ".prettierrc", Content: "{}\n",
+		Manifests:  []string{"package.json", "package.yaml"},
+		Workspaces: []configdetect.Candidate{{Name: "package.json", Section: "workspaces"}, {Name: "pnpm-workspace.yaml", Section: "packages"}},
+	},
 	Format: &Command{
 		Stdin: []string{"--stdin-filepath", "{file}"},
 		Batch: []string{"--list-different"},

@@ -15,7 +15,7 @@ var ruff = Tool{
 		{Name: "ruff.toml", OptIn: "format", Extends: "extend"},
 		{Name: "pyproject.toml", Section: "tool.ruff", OptIn: "format", Extends: "extend"},
 	},
-	Init: &Init{Config: "ruff.toml", Content: "[format]\n"},
+	Init: &Init{Config: "ruff.toml", Content: "[format]\n", Manifests: pythonManifests, Workspaces: pythonWorkspaces},
 	Format: &Command{
 		Args:  []string{"format", "--force-exclude", "--no-cache"},
 		Stdin: []string{"--stdin-filename", "{file}"},
@@ -51,6 +51,11 @@ var ruff = Tool{
 		},
 	},
 }
+
+var (
+	pythonManifests  = []string{"pyproject.toml", "setup.py", "setup.cfg", "Pipfile", "requirements.txt"}
+	pythonWorkspaces = []configdetect.Candidate{{Name: "pyproject.toml", Section: "tool.uv.workspace"}}
+)
 
 var ruffOwnFlags = []string{"--force-exclude", "--no-cache", "-n", "-e", "-s", "-o=", "--statistics"}
 

@@ -3,6 +3,7 @@ package optin
 
 import (
 	"path/filepath"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -43,21 +44,32 @@ func Formatter(plan choice.Plan, rel string) *choice.Job {
 // Edit is text to add at the end of a file, which may not exist yet.
 type Edit struct{ Path, Addition string }
 
-// Edits lists the ways to opt in to the job's tool, best first.
-func Edits(job *choice.Job, top string) (edits []Edit) {
-	if config := job.Config; config != nil && job.Tool.Init != nil {
-		edits = append(edits, table(config.Path, config.Candidate.Section, config.Candidate.OptIn))
-	} else if init := job.Tool.Init; init != nil {
+// Edits lists the ways to opt in, best first. Our settings hold for the whole repository,
+// so they are a way only at its top, and if they would claim no file that did not ask.
+func (t Target) Edits(top string, settingsFit func() bool) (edits []Edit) {
+	job, init := t.Job, t.Job.Tool.Init
+	if init != nil && job.Config != nil {
+		edits = append(edits, table(job.Config.Path, job.Config.Candidate.Section, job.Config.Candidate.OptIn))
+	} else if init != nil {
 		for _, shared := range job.Tool.Configs {
-			if path := filepath.Join(top, shared.Name); filepath.Ext(path) == ".toml" && job.Search.Read(path) != nil {
+			if path := filepath.Join(t.Dir, shared.Name); filepath.Ext(path) == ".toml" && job.Search.Has(path) {
 				edits = append(edits, table(path, shared.Section, shared.OptIn))
 			}
 		}
-		if edits == nil {
-			edits = append(edits, Edit{filepath.Join(top, init.Config), init.Content})
-		}
 	}
-	return append(edits, Edit{filepath.Join(top, settings.FileName), "[tools." + job.Tool.Name + "]\nenabled = true\n"})
+	onlyANewConfig := init != nil && edits == nil
+	if !onlyANewConfig && t.Dir == top && settingsFit() {
+		edits = append(edits, Edit{filepath.Join(top, settings.FileName), "[tools." + job.Tool.Name + "]\nenabled = true\n"})
+	}
+	if init == nil || job.Search.Has(filepath.Join(t.Dir, init.Config)) {
+		return edits
+	}
+	created := Edit{filepath.Join(t.Dir, init.Config), init.Content}
+	if config := job.Config; config != nil {
+		// The new config would hide the one beside it.
+		created.Addition = config.Candidate.Extends + " = " + strconv.Quote(filepath.Base(config.Path)) + "\n\n" + init.Content
+	}
+	return append(edits, created)
 }
 
 func table(path, section, key string) Edit {

@@ -1,0 +1,91 @@
+package optin
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/handrail/handrail/internal/decision/choice"
+)
+
+// Target is a directory in which to opt in to a job's tool.
+type Target struct {
+	Job *choice.Job
+	Dir string
+	// loose is set if the files that ask for it are in no project.
+	loose bool
+}
+
+// Targets places the opt-ins that the jobs ask for, in the work tree at top whose files are paths.
+// It leaves out those for loose files that would claim other kinds of file around a project.
+func Targets(jobs []*choice.Job, top string, paths []string) (targets, leftOut []Target, err error) {
+	var asked []Target
+	projects := map[string][]string{}
+	for _, job := range jobs {
+		name := job.Tool.Name
+		if _, known := projects[name]; !known {
+			projects[name] = manifests(job, paths)
+		}
+		target, err := place(job, top, projects[name] != nil)
+		if err != nil {
+			return nil, nil, err
+		}
+		list := &asked
+		if target.loose && claimsOtherKinds(job) && slices.ContainsFunc(projects[name], target.holds) {
+			list = &leftOut
+		}
+		if !slices.ContainsFunc(*list, func(t Target) bool { return t.Job.Tool == job.Tool && t.Dir == target.Dir }) {
+			*list = append(*list, target)
+		}
+	}
+	for _, target := range asked {
+		if !slices.ContainsFunc(asked, target.servedBy) {
+			targets = append(targets, target)
+		}
+	}
+	return targets, leftOut, nil
+}
+
+func manifests(job *choice.Job, paths []string) (found []string) {
+	for _, path := range paths {
+		if init := job.Tool.Init; init != nil && slices.Contains(init.Manifests, filepath.Base(path)) {
+			found = append(found, path)
+		}
+	}
+	return found
+}
+
+// place picks the tool's own config, else the workspace, else the nearest project.
+func place(job *choice.Job, top string, hasProjects bool) (Target, error) {
+	init := job.Tool.Init
+	if init == nil {
+		return Target{Job: job, Dir: top}, nil
+	} else if job.Config != nil {
+		return Target{Job: job, Dir: job.Config.Dir()}, nil
+	}
+	workspace, err := job.Search.Config(job.From, init.Workspaces...)
+	switch manifest := job.Search.File(job.From, init.Manifests...); {
+	case err != nil:
+		return Target{}, err
+	case workspace != nil:
+		return Target{Job: job, Dir: workspace.Dir()}, nil
+	case manifest != "":
+		return Target{Job: job, Dir: filepath.Dir(manifest)}, nil
+	case job.Hook == nil && (hasProjects || claimsOtherKinds(job)):
+		return Target{Job: job, Dir: job.From, loose: true}, nil
+	}
+	return Target{Job: job, Dir: top, loose: true}, nil
+}
+
+// claimsOtherKinds reports whether a config brings in more than the files that call for it, as
+// prettier's does Markdown. A pre-commit hook keeps a tool to the hook's own files.
+func claimsOtherKinds(job *choice.Job) bool { return job.Tool.Init.Files != nil && job.Hook == nil }
+
+func (t Target) holds(path string) bool {
+	return strings.HasPrefix(path, t.Dir+string(filepath.Separator))
+}
+
+// servedBy reports whether a new config in outer makes one here needless.
+func (t Target) servedBy(outer Target) bool {
+	return t.Job.Tool == outer.Job.Tool && t.Job.Config == nil && outer.holds(t.Dir) && (t.loose || !outer.loose)
+}

@@ -75,10 +75,33 @@ func TestAfterInstall(t *testing.T) {
 				h.Shell("git add a/new.py && git commit -m mixed"),
 				h.Shell("echo 'x = 1' > a/new.py && git add a/new.py && git commit -m mine -- a/new.py"))
 			expectOnce(t, requests[1], ownResults[h.Name], "`os` imported but unused (ruff F401)", "with ruff:", "LEAF-a-RULE")
+			if strings.Contains(requests[1], "handrail is not installed") {
+				t.Error("the finding came with the words for a missing binary")
+			}
 			expectOnce(t, requests[3], "CONTENT-OF-a", "LEAF-a-RULE", "CONTENT-OF-b", "LEAF-b-RULE")
 			expectOnce(t, requests[4], "staged by agent session peer")
 			if log := repo.Git("log", "--format=%s", "--name-only", base+".."); log != "mine\n\na/new.py\n" {
 				t.Errorf("committed: %q", log)
+			}
+		})
+	}
+}
+
+func TestATeammateWithoutTheBinariesCanWork(t *testing.T) {
+	for _, h := range agents.All {
+		t.Run(h.Name, func(t *testing.T) {
+			repo := project(t, h)
+			repo.Must("handrail", "install", h.Name, "claude")
+			if h.Trust != nil {
+				h.Trust(repo)
+			}
+			h.WithoutHandrail = true
+			requests := h.Run(repo, h.Write(repo.Path("a/new.py"), "x=1\n"), h.Shell("git add a/new.py && git commit -q -m mine"))
+			if strings.Contains(requests[1], "handrail is not installed") {
+				t.Error("an edit's result spoke of the missing binary")
+			}
+			if got := repo.Git("show", "HEAD:a/new.py"); got != "x=1\n" {
+				t.Errorf("committed: %q", got)
 			}
 		})
 	}

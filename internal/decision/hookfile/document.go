@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -77,4 +78,52 @@ func (d document) addMember(object *hujson.Object, depth int, name string, conte
 	added := hujson.ObjectMember{Name: d.value(name, depth), Value: d.value(content, depth)}
 	added.Name.BeforeExtra, added.Value.BeforeExtra = d.makeRoom(&object.AfterExtra, len(object.Members), depth), hujson.Extra(" ")
 	object.Members = append(object.Members, added)
+}
+
+func removeMembers(object *hujson.Object, goes func(*hujson.Value) bool) {
+	object.Members = remove(object.Members, &object.AfterExtra, goes, func(m *hujson.ObjectMember) (_, _ *hujson.Value) { return &m.Name, &m.Value })
+}
+
+func removeElements(list *hujson.Array, goes func(*hujson.Value) bool) {
+	list.Elements = remove(list.Elements, &list.AfterExtra, goes, func(e *hujson.Value) (_, _ *hujson.Value) { return e, e })
+}
+
+// remove drops the items whose value goes. Comments before one pass to what follows it.
+func remove[T any](items []T, closing *hujson.Extra, goes func(*hujson.Value) bool, parts func(*T) (first, value *hujson.Value)) (kept []T) {
+	var comments hujson.Extra
+	var trailingComma bool
+	for i := range items {
+		first, value := parts(&items[i])
+		first.BeforeExtra, comments = slices.Concat(comments, first.BeforeExtra), nil
+		if trailingComma = value.AfterExtra != nil; goes(value) {
+			comments = bytes.TrimRight(first.BeforeExtra, " \t\r\n")
+		} else {
+			kept = append(kept, items[i])
+		}
+	}
+	if len(comments) > 0 && !bytes.Contains(*closing, []byte("\n")) {
+		comments = append(comments, '\n')
+	}
+	*closing = slices.Concat(comments, *closing)
+	// Space left after the last item would be written with a comma, which strict JSON forbids.
+	if len(kept) > 0 && !trailingComma {
+		_, last := parts(&kept[len(kept)-1])
+		*closing, last.AfterExtra = slices.Concat(last.AfterExtra, *closing), nil
+	}
+	return kept
+}
+
+func member(object *hujson.Object, name string) *hujson.Value {
+	for i, m := range slices.Backward(object.Members) {
+		if m.Name.Value.(hujson.Literal).String() == name {
+			return &object.Members[i].Value
+		}
+	}
+	return nil
+}
+
+// asList is nil if v is something else.
+func asList(v *hujson.Value) *hujson.Array {
+	list, _ := v.Value.(*hujson.Array)
+	return list
 }

@@ -3,7 +3,6 @@
 package hookfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,24 +14,10 @@ import (
 	"github.com/handrail/handrail/internal/decision/text"
 )
 
-// Missing is what someone without the binaries is told.
-const Missing = "handrail is not installed, so its hooks are off. To install it, run this in a checkout of handrail: go install ./cmd/..."
-
-const hookCall = "handrail hook"
-
-// command exits 1 only at a session's start, where a host shows that to the person and blocks nothing.
-func command(event string) string {
-	line := "command -v handrail >/dev/null && exec " + hookCall + "; echo '" + Missing + "' >&2"
-	if strings.EqualFold(event, "SessionStart") {
-		line += "; exit 1"
-	}
-	return line
-}
-
 // InHost reports whether a host's file calls us.
-func InHost(content string) bool { return strings.Contains(content, hookCall) }
+func InHost(content string) bool { return callsUs(content) }
 
-// AddToHost returns the host's file with our hooks in it.
+// AddToHost returns the host's file with our hooks in it as we write them now, and no others of ours.
 func AddToHost(setup host.Setup, content string) (string, error) {
 	if setup.Adapter != "" {
 		if content != "" && !InHost(content) {
@@ -54,20 +39,19 @@ func AddToHost(setup host.Setup, content string) (string, error) {
 		if !ok {
 			return fmt.Errorf(`line %d: "hooks" is not an object`, d.line(member(root, "hooks")))
 		}
+		var wired []*hujson.Array
 		for _, hook := range setup.Events {
 			if member(hooks, hook.Event) == nil {
 				d.addMember(hooks, 2, hook.Event, []any{})
 			}
-			entries, ok := member(hooks, hook.Event).Value.(*hujson.Array)
-			if !ok {
+			entries := asList(member(hooks, hook.Event))
+			if entries == nil {
 				return fmt.Errorf("line %d: %q is not a list", d.line(member(hooks, hook.Event)), hook.Event)
 			}
-			if !slices.ContainsFunc(entries.Elements, ours) {
-				entry := d.value(setup.Entry(hook.Matcher, command(hook.Event)), 3)
-				entry.BeforeExtra = d.makeRoom(&entries.AfterExtra, len(entries.Elements), 3)
-				entries.Elements = append(entries.Elements, entry)
-			}
+			d.wire(entries, setup.Entry(hook.Matcher, commandFor(hook.Event)))
+			wired = append(wired, entries)
 		}
+		removeMembers(hooks, func(entries *hujson.Value) bool { return !slices.Contains(wired, asList(entries)) && strip(entries) })
 		return nil
 	})
 }
@@ -80,69 +64,11 @@ func RemoveFromHost(setup host.Setup, content string) (string, error) {
 		return "", nil
 	}
 	rest, err := editJSON(content, func(_ document, root *hujson.Object) error {
-		root.Members = removeEmptied(root.Members, &root.AfterExtra, func(m *hujson.ObjectMember) (*hujson.Value, *hujson.Value) { return &m.Name, &m.Value })
+		removeMembers(root, strip)
 		return nil
 	})
 	if bare := strings.Join(strings.Fields(rest), ""); bare == "{}" || bare == fmt.Sprintf(`{"version":%d}`, setup.Version) {
 		rest = ""
 	}
 	return rest, err
-}
-
-func ours(v hujson.Value) bool {
-	for part := range v.All() {
-		if literal, ok := part.Value.(hujson.Literal); ok && strings.Contains(literal.String(), "exec "+hookCall) {
-			return true
-		}
-	}
-	return false
-}
-
-// strip takes our commands out of v, and reports whether nothing is left of it.
-func strip(v *hujson.Value) (emptied bool) {
-	if !ours(*v) {
-		return false
-	}
-	switch container := v.Value.(type) {
-	case *hujson.Array:
-		container.Elements = removeEmptied(container.Elements, &container.AfterExtra, func(e *hujson.Value) (*hujson.Value, *hujson.Value) { return e, e })
-		return len(container.Elements) == 0
-	case *hujson.Object:
-		if group := member(container, "hooks"); group != nil {
-			return strip(group)
-		} else if member(container, "command") == nil && member(container, "bash") == nil {
-			container.Members = removeEmptied(container.Members, &container.AfterExtra, func(m *hujson.ObjectMember) (*hujson.Value, *hujson.Value) { return &m.Name, &m.Value })
-			return len(container.Members) == 0
-		}
-		return true
-	}
-	return false
-}
-
-// removeEmptied drops the items that strip empties. Comments before one pass to what follows it.
-func removeEmptied[T any](items []T, closing *hujson.Extra, parts func(*T) (first, value *hujson.Value)) (kept []T) {
-	var comments hujson.Extra
-	for i := range items {
-		first, value := parts(&items[i])
-		first.BeforeExtra, comments = slices.Concat(comments, first.BeforeExtra), nil
-		if strip(value) {
-			comments = bytes.TrimRight(first.BeforeExtra, " \t\r\n")
-		} else {
-			kept = append(kept, items[i])
-		}
-	}
-	if len(comments) > 0 && !bytes.Contains(*closing, []byte("\n")) {
-		comments = append(comments, '\n')
-	}
-	*closing = slices.Concat(comments, *closing)
-	return kept
-}
-
-func member(object *hujson.Object, name string) *hujson.Value {
-	for i, m := range slices.Backward(object.Members) {
-		if m.Name.Value.(hujson.Literal).String() == name {
-			return &object.Members[i].Value
-		}
-	}
-	return nil
 }

@@ -53,12 +53,13 @@ func Runs(content, words string) bool {
 
 // AddToScript puts the line ahead of a shell script's own, which may end in
 // exec or exit. The script keeps its name and place, which many depend on.
+// Lines of ours that it has already are renewed.
 func AddToScript(content string, hook GitHook) (string, error) {
 	line := hook.Line
 	if content == "" {
 		return shebang + line + "\n", nil
 	}
-	if hook.In(content) {
+	if content = RenewScript(content, hook.Name); hook.In(content) {
 		return content, nil
 	}
 	if text.Binary(content) || !slices.Contains([]string{"", "sh", "bash", "dash", "zsh", "ksh"}, text.Interpreter(content)) {
@@ -80,6 +81,33 @@ func RemoveFromScript(content string) string {
 	return rest
 }
 
+// RenewScript returns the git hook of that name with each line of ours as we write it
+// now, where it stands. A second copy goes, as does a line that we no longer write there.
+func RenewScript(content, name string) string {
+	own, forward := "", Forward(name).Line
+	if at := slices.IndexFunc(GitHooks, func(h GitHook) bool { return h.Name == name }); at >= 0 {
+		own = GitHooks[at].Line
+	}
+	lines := text.Lines(content)
+	for i, line := range lines {
+		if !isOurLine(line) {
+			continue
+		}
+		unplaced := &own
+		if strings.Contains(line, forwarding) {
+			unplaced = &forward
+		}
+		if lines[i] = ""; *unplaced != "" {
+			lines[i], *unplaced = strings.Replace(line, strings.TrimSpace(line), *unplaced, 1), ""
+		}
+	}
+	return strings.Join(lines, "")
+}
+
+// isOurLine goes by the mark, on a line that forwards or names a program of ours.
 func isOurLine(line string) bool {
-	return strings.HasSuffix(strings.TrimSpace(line), mark) && (strings.Contains(line, "command -v handoff-guard") || strings.HasPrefix(line, forwarding))
+	code, marked := strings.CutSuffix(strings.TrimSpace(line), mark)
+	return marked && slices.ContainsFunc([]string{forwarding, "handrail", "handoff-guard", "format-and-lint"}, func(words string) bool {
+		return strings.Contains(code, words)
+	})
 }

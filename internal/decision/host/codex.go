@@ -32,7 +32,7 @@ var codex = Host{
 		Events:  []Hook{{"SessionStart", ""}, {"PreToolUse", "apply_patch"}, {"PostToolUse", ""}, {"Stop", ""}},
 		Entry:   grouped(60),
 		Trust:   "start codex here, trust the folder, and approve handrail's hooks in /hooks",
-		HomeVar: "CODEX_HOME", TrustFile: "config.toml",
+		HomeVar: "CODEX_HOME", TrustFile: "config.toml", TrustLapses: true,
 		Trusted: func(config []byte, top string) bool {
 			var settings struct {
 				Hooks struct{ State map[string]map[string]any }

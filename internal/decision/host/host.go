@@ -94,6 +94,8 @@ type Setup struct {
 	// has been taken for a work tree, from TrustFile in the host's directory: $HomeVar, else ~/.NAME.
 	Trust, HomeVar, TrustFile string
 	Trusted                   func(config []byte, top string) bool
+	// TrustLapses is set if the step must be taken again whenever a hook changes.
+	TrustLapses bool
 	// Caveat is said on installing.
 	Caveat string
 }

@@ -25,6 +25,8 @@ type Host struct {
 	Write func(path, content string) Call
 	Read  func(path string) Call
 	Shell func(command string) Call
+	// WithoutHandrail runs it as a teammate who lacks our binaries would.
+	WithoutHandrail bool
 }
 
 func writer(tool, pathKey, contentKey string) func(string, string) Call {
@@ -125,7 +127,10 @@ func (h Host) Run(repo *testbed.Repo, calls ...Call) []string {
 	}
 	cmd := repo.Command(program)
 	// OMP runs on the pinned bun.
-	path := strings.Join([]string{testbed.Bin, filepath.Dir(program), os.Getenv("PATH")}, string(filepath.ListSeparator))
+	path := filepath.Dir(program) + string(filepath.ListSeparator) + os.Getenv("PATH")
+	if !h.WithoutHandrail {
+		path = testbed.Bin + string(filepath.ListSeparator) + path
+	}
 	for _, arg := range h.argv[1:] {
 		cmd.Args = append(cmd.Args, fill(arg))
 	}

@@ -47,7 +47,7 @@ func (s *setup) examineHosts() (shared bool) {
 		case strings.Contains(strings.Join(strings.Fields(content), ""), `"disableAllHooks":true`):
 			s.broken("remove that setting", "%s: disableAllHooks in %s switches our hooks off", h.Name, h.Setup.File)
 		case complete != content:
-			s.broken("handrail install "+h.Name, "%s: %s lacks some of our hooks, or has old ones", h.Name, h.Setup.File)
+			s.broken("handrail install "+h.Name, "%s: %s lacks some of our hooks, or has old or changed ones", h.Name, h.Setup.File)
 		case s.trusted(h):
 			fine("%s is wired in %s", h.Name, h.Setup.File)
 		case onPath(h):
@@ -71,7 +71,9 @@ func (s *setup) examineGit(shared bool) error {
 	preCommit, _ := scriptFor(dir, "pre-commit")
 	script := read(preCommit) + "\n" + read(filepath.Join(dir, "pre-commit"))
 	framework := strings.Contains(script, "hook-impl")
-	switch {
+	switch stale := staleHooks(dir); {
+	case stale != nil:
+		s.broken("handrail install", "git's hooks in %s have old or changed lines of ours: %s", s.show(dir), strings.Join(stale, ", "))
 	case unwired == nil:
 		fine("git's hooks are wired in %s", s.show(dir))
 	case scope != "" && len(unwiredHooks(s.defaultHooksDir())) == 0:

@@ -115,33 +115,79 @@ func (s *setup) silencedBy(dir string) []string {
 	})
 }
 
+// addLines puts the hooks' lines in their scripts, and renews ours in the other scripts of dir.
 func (s *setup) addLines(w *writer, dir string, hooks []hookfile.GitHook) {
+	stale := staleHooks(dir)
 	for _, hook := range hooks {
 		path, sourced := scriptFor(dir, hook.Name)
-		err := w.change(gitAlone, path, func(old string) (string, error) {
-			next, err := hookfile.AddToScript(old, hook)
-			if _, notLink := os.Readlink(path); notLink == nil && next != old {
+		if isLink(path) && (sourced || runnable(path)) && hook.In(read(path)) && !slices.Contains(stale, hook.Name) {
+			continue
+		}
+		err := w.change(path, nil, func(old string) (string, error) {
+			if isLink(path) {
 				return "", errors.New("it is a symbolic link")
 			} else if files.Exists(path) && !sourced && !runnable(path) {
 				return "", errors.New("it is not executable, so git does not run it")
 			}
-			return next, err
+			return hookfile.AddToScript(old, hook)
 		})
 		if err != nil {
 			s.decline("left %s alone: %v", s.show(path), err)
 			s.Hint("have it first run this shell line, with its arguments, and stop if that fails: %s", hook.Line)
 		}
 	}
+	for _, name := range stale {
+		if !slices.ContainsFunc(hooks, func(hook hookfile.GitHook) bool { return hook.Name == name }) {
+			s.renewLines(w, dir, name)
+		}
+	}
+}
+
+func (s *setup) renewLines(w *writer, dir, name string) {
+	path, _ := scriptFor(dir, name)
+	if renewed := hookfile.RenewScript(read(path), name); hookfile.RemoveFromScript(renewed) == renewed {
+		w.undo(path, nil)
+	} else if err := w.change(path, nil, func(old string) (string, error) { return hookfile.RenewScript(old, name), nil }); err != nil {
+		s.decline("left %s alone: %v", s.show(path), err)
+	}
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
+}
+
+// staleHooks lists the hooks in dir with a line of ours that we would not write now.
+func staleHooks(dir string) (names []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		name := entry.Name()
+		path, _ := scriptFor(dir, name)
+		script := read(path)
+		// Behind a link may be one script for many hooks, which needs only to have this one's line.
+		lacksLine := func(hook hookfile.GitHook) bool { return hook.Name == name && !strings.Contains(script, hook.Line) }
+		if !strings.Contains(name, ".") && hookfile.RenewScript(script, name) != script && (!isLink(path) || slices.ContainsFunc(hookfile.GitHooks, lacksLine)) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (s *setup) declineGit(dir, reason string) {
-	if len(unwiredHooks(dir)) == 0 {
+	stale, unwired := staleHooks(dir), unwiredHooks(dir)
+	if len(stale)+len(unwired) == 0 {
 		return
 	}
 	s.decline("left git's hooks in %s alone: %s", s.show(dir), reason)
-	for _, hook := range unwiredHooks(dir) {
-		path, _ := scriptFor(dir, hook.Name)
-		s.Hint("add this at the top of %s: %s", s.show(path), hook.Line)
+	for _, name := range stale {
+		path, _ := scriptFor(dir, name)
+		s.Hint("take the lines that end in # handrail out of %s", s.show(path))
+	}
+	for _, hook := range hookfile.GitHooks {
+		if slices.Contains(stale, hook.Name) || slices.ContainsFunc(unwired, func(other hookfile.GitHook) bool { return other.Name == hook.Name }) {
+			path, _ := scriptFor(dir, hook.Name)
+			s.Hint("add this at the top of %s: %s", s.show(path), hook.Line)
+		}
 	}
 }
 

@@ -60,7 +60,8 @@ func (s *setup) inUse(h *host.Host) bool {
 
 func (s *setup) wireHost(w *writer, h *host.Host) {
 	path := s.repo.Path(h.Setup.File)
-	err := w.change(h.Name, path, func(old string) (string, error) {
+	changes := w.changes
+	err := w.change(path, h, func(old string) (string, error) {
 		if home, _ := os.UserHomeDir(); home != "" && files.Real(home) == s.repo.Top {
 			return "", errors.New("it would apply to all your projects, as this repository is your home directory")
 		}
@@ -69,7 +70,7 @@ func (s *setup) wireHost(w *writer, h *host.Host) {
 	switch {
 	case err != nil:
 		s.decline("left %s alone: %v", s.show(path), err)
-	case !s.trusted(h):
+	case !s.trusted(h) || h.Setup.TrustLapses && w.changes > changes:
 		say("%s runs no hooks until you trust them: %s", h.Name, h.Setup.Trust)
 	case h.Setup.Caveat != "":
 		say("%s: %s", h.Name, h.Setup.Caveat)

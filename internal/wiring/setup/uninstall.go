@@ -18,6 +18,7 @@ func (s *setup) uninstall(args []string) error {
 		return err
 	}
 	w := s.newWriter()
+	w.keepCommitted = len(names) == 0
 	wanted := func(name, path string) bool {
 		_, added := w.Files[w.key(path)]
 		return slices.Contains(names, name) || len(names) == 0 && (added || !s.cameWithClone(path))
@@ -29,7 +30,7 @@ func (s *setup) uninstall(args []string) error {
 	for _, h := range hostsByName() {
 		if path := s.repo.Path(h.Setup.File); wanted(h.Name, path) {
 			w.undo(path, h)
-		} else if len(names) == 0 && hookfile.InHost(read(path)) {
+		} else if rest, _ := withoutUs(h, read(path)); len(names) == 0 && rest != read(path) {
 			say("left %s, which was not installed from this clone; to remove it too: handrail uninstall %s", s.show(path), h.Name)
 		}
 	}

@@ -39,6 +39,8 @@ type writer struct {
 	receipt
 	store   state.Dir
 	changes int
+	// keepCommitted has undo spare the entries that came with the clone.
+	keepCommitted bool
 }
 
 func (s *setup) newWriter() *writer {
@@ -74,8 +76,8 @@ func (w *writer) inRepository(path string) error {
 	return nil
 }
 
-// change edits or creates the file that holds the hooks of owner, a host or git.
-func (w *writer) change(owner, path string, edit func(old string) (string, error)) error {
+// change edits or creates a host's file or, with no host, a git hook.
+func (w *writer) change(path string, h *host.Host, edit func(old string) (string, error)) error {
 	path = files.Real(path)
 	old, err := files.ReadOptional(path)
 	if err != nil {
@@ -89,10 +91,10 @@ func (w *writer) change(owner, path string, edit func(old string) (string, error
 		return err
 	}
 	if !w.dryRun {
-		if err := w.write(path, old, next); err != nil {
+		if err := w.write(path, old, next, w.originalOf(path, h, old, next, edit)); err != nil {
 			return err
 		}
-		if owner == gitAlone && old == nil {
+		if h == nil && old == nil {
 			err = os.Chmod(path, 0o755)
 		}
 	}
@@ -104,13 +106,30 @@ func (w *writer) change(owner, path string, edit func(old string) (string, error
 	return err
 }
 
-func (w *writer) write(path string, old []byte, next string) error {
-	before := original{old, state.Key(next)}
-	if earlier, known := w.Files[w.key(path)]; known && earlier.Installed == state.Key(string(old)) {
-		before.Content = earlier.Content
-	} else if known {
-		before.Installed = "" // edited since, so only our entries may go
+// originalOf is what to remember of a file that edit turns from old into next.
+func (w *writer) originalOf(path string, h *host.Host, old []byte, next string, edit func(string) (string, error)) original {
+	earlier, known := w.Files[w.key(path)]
+	if !known {
+		return original{Content: old, Installed: state.Key(next)}
 	}
+	// Someone who changed only our lines or entries has left the original as it was.
+	fresh, editErr := edit(string(earlier.Content))
+	theirsThen, thenErr := withoutUs(h, fresh)
+	theirsNow, nowErr := withoutUs(h, next)
+	if earlier.Installed == state.Key(string(old)) || cmp.Or(editErr, thenErr, nowErr) == nil && theirsThen == theirsNow && earlier.Installed != "" {
+		return original{Content: earlier.Content, Installed: state.Key(next)}
+	}
+	return original{Content: old} // edited since, so only our entries may go
+}
+
+func withoutUs(h *host.Host, content string) (string, error) {
+	if h == nil {
+		return hookfile.RemoveFromScript(content), nil
+	}
+	return hookfile.RemoveFromHost(h.Setup, content)
+}
+
+func (w *writer) write(path string, old []byte, next string, before original) error {
 	w.Files[w.key(path)] = before
 	for dir := filepath.Dir(path); !files.Exists(dir); dir = filepath.Dir(dir) {
 		w.Dirs = append(w.Dirs, w.key(dir))
@@ -148,14 +167,18 @@ func (w *writer) restore(path string, h *host.Host) error {
 	if err != nil || old == nil || w.inRepository(path) != nil {
 		return err
 	}
-	next, before := hookfile.RemoveFromScript(string(old)), w.Files[w.key(path)]
+	base, before := string(old), w.Files[w.key(path)]
 	pristine := before.Installed == state.Key(string(old))
 	if pristine {
-		next = string(before.Content)
-	} else if h != nil {
-		next, err = hookfile.RemoveFromHost(h.Setup, string(old))
+		base = string(before.Content)
 	}
-	switch gone := next == "" && (!pristine || before.Content == nil); {
+	// What install found may have held older entries of ours.
+	next := base
+	if !pristine || !w.keepCommitted || !w.cameWithClone(path) {
+		next, err = withoutUs(h, base)
+	}
+	wasEmpty := pristine && before.Content != nil && base == ""
+	switch gone := next == "" && !wasEmpty; {
 	case err != nil || next == string(old):
 	case gone:
 		if w.announce("remove", "removed", w.show(path)); !w.dryRun {

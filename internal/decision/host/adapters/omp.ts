@@ -7,8 +7,6 @@ type Context = { cwd: string; sessionManager: { getSessionId(): string } };
 type Answer = { additionalContext?: string; objects?: boolean };
 type Api = { on(name: string, handler: (event: Event, context: Context) => unknown): void };
 
-let toldMissing = false;
-
 // Subagents have ids of their own, but count as the first session of their process.
 function session(context: Context): string {
   return ((globalThis as { handrailSession?: string }).handrailSession ??= context.sessionManager.getSessionId());
@@ -17,10 +15,6 @@ function session(context: Context): string {
 function forward(event: object, context: Context): Promise<Answer> {
   return new Promise((resolve) => {
     const child = execFile("handrail", ["hook"], { timeout: 60_000 }, (error, stdout) => {
-      if (error?.code === "ENOENT" && !toldMissing) {
-        toldMissing = true;
-        console.error("{missing}");
-      }
       resolve(error || !stdout ? {} : JSON.parse(stdout));
     });
     const envelope = { host: "omp", session_id: session(context), agent_id: context.sessionManager.getSessionId(), cwd: context.cwd };
@@ -29,6 +23,12 @@ function forward(event: object, context: Context): Promise<Answer> {
 }
 
 export default function (pi: Api): void {
+  pi.on("session_start", (_, context) => {
+    if (session(context) !== context.sessionManager.getSessionId()) return;
+    execFile("handrail", ["--version"], (error) => {
+      if (error?.code === "ENOENT") console.error("{missing}");
+    });
+  });
   pi.on("tool_call", async (event, context) => {
     if (event.toolName !== "bash") {
       await forward(event, context);

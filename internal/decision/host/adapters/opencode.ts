@@ -11,15 +11,14 @@ export const Handrail = async ({ directory, client }: Project): Promise<object> 
   const parents = new Map<string, string>();
   const root = (id: string): string => (parents.has(id) ? root(parents.get(id)!) : id);
   const prolonged = new Set<string>();
-  let toldMissing = false;
+
+  execFile("handrail", ["--version"], (error) => {
+    if (error?.code === "ENOENT") console.error("{missing}");
+  });
 
   const forward = (event: { type?: string; input: Input; output?: object; stop_hook_active?: boolean }): Promise<Answer> =>
     new Promise((resolve) => {
       const child = execFile("handrail", ["hook"], { timeout: 60_000 }, (error, stdout) => {
-        if (error?.code === "ENOENT" && !toldMissing) {
-          toldMissing = true;
-          console.error("{missing}");
-        }
         resolve(error || !stdout ? {} : JSON.parse(stdout));
       });
       const envelope = { host: "opencode", session_id: root(event.input.sessionID), cwd: directory };

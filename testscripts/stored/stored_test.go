@@ -123,8 +123,42 @@ func TestTheHostsEntriesStillCallUs(t *testing.T) {
 	}
 }
 
-func TestUninstallRestoresWhatTheReceiptHolds(t *testing.T) {
-	repo := v1(t)
+var allHosts = []string{"claude", "codex", "copilot", "cursor", "gemini", "omp", "opencode"}
+
+func TestInstallRenewsTheStoredHooks(t *testing.T) {
+	repo, fresh := v1(t), testbed.NewRepo(t)
+	fresh.Write(".claude/settings.json", repo.Git("show", "HEAD:.claude/settings.json"))
+	fresh.Write(".git/hooks/pre-commit", "#!/bin/sh\necho mine\n")
+	expect(t, repo.Run("handrail", "doctor"), 1, "problem  claude: ", "problem  codex: ", "problem  copilot: ", "problem  cursor: ",
+		"problem  gemini: ", "problem  omp: ", "problem  opencode: ")
+	for _, r := range []*testbed.Repo{repo, fresh} {
+		r.Must(append([]string{"handrail", "install"}, allHosts...)...)
+	}
+	repo.Must("sh", "-c", `for f in .claude .codex .cursor .gemini .github .omp .opencode .git/hooks; do diff -r -x '*.sample' $f "$0/$f" || exit; done`, fresh.Dir)
+	if said := repo.Run("handrail", "doctor").Stdout; strings.Contains(said, "old or changed") {
+		t.Errorf("doctor: %s", said)
+	}
+	expectUninstalled(t, repo)
+}
+
+func TestUninstallNeedsNoReceipt(t *testing.T) {
+	for name, first := range map[string][]string{"as stored": {"true"}, "renewed": append([]string{"handrail", "install"}, allHosts...)} {
+		t.Run(name, func(t *testing.T) {
+			repo := v1(t)
+			repo.Must("rm", ".git/handrail/v1/installed")
+			repo.Must(first...)
+			repo.Must("handrail", "uninstall")
+			// Only the receipt knew which directories were ours.
+			repo.Must("sh", "-c", "find .codex .cursor .gemini .github .omp .opencode -type d -empty -delete")
+			expectUninstalled(t, repo)
+		})
+	}
+}
+
+func TestUninstallRestoresWhatTheReceiptHolds(t *testing.T) { expectUninstalled(t, v1(t)) }
+
+func expectUninstalled(t *testing.T, repo *testbed.Repo) {
+	t.Helper()
 	repo.Must("handrail", "uninstall")
 	if left := repo.Must("sh", "-c", "cat .git/hooks/* .claude/settings.json; ls -Ad .[a-z]*"); left !=
 		"#!/bin/sh\necho mine\n{\n  \"model\": \"m\"\n}\n.claude\n.git\n.handrail.toml\n" {

@@ -1,6 +1,7 @@
 package testscripts
 
 import (
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -64,4 +65,43 @@ func TestGitIsNotAskedWhileNoToolSpeaks(t *testing.T) {
 			t.Errorf("%s: %+v, and git ran: %s", name, got, repo.Read(trace))
 		}
 	}
+}
+
+func TestTheWorstFindingComesFirst(t *testing.T) {
+	t.Parallel()
+	testbed.Need(t, "eslint")
+	repo := testbed.NewRepo(t).Hooked()
+	repo.Write("eslint.config.mjs", `export default [{ rules: { "no-console": 1, "no-debugger": 2 } }];`)
+	repo.Write("a.js", strings.Repeat("console.log(1);\n", 60)+"debugger;\n")
+	repo.Git("add", "a.js")
+	for _, got := range []testbed.Result{repo.Edited("a.js"), repo.Run("git", "commit", "-m", "a")} {
+		if !strings.HasPrefix(got.Stderr, "a.js:61:1: Unexpected 'debugger'") || !strings.Contains(got.Stderr, "more; see them all") {
+			t.Errorf("%+v", got)
+		}
+	}
+}
+
+// after is the rest of the line that follows lead.
+func after(text, lead string) string {
+	_, rest, _ := strings.Cut(text, lead)
+	line, _, _ := strings.Cut(rest, "\n")
+	return line
+}
+
+func TestARefusalOfManyFilesIsShortAndItsCommandsWork(t *testing.T) {
+	t.Parallel()
+	repo := testbed.NewRepo(t).Hooked().With("HANDRAIL_SESSION=me")
+	for i := range 3000 {
+		repo.Write(fmt.Sprintf("theirs/file %d.txt", i), "")
+	}
+	repo.With("HANDRAIL_SESSION=peer").Git("add", "-A")
+	got := repo.Run("git", "commit", "-m", "all")
+	if got.Code == 0 || len(got.Stderr) > 3000 {
+		t.Fatalf("exit code %d and %d bytes", got.Code, len(got.Stderr))
+	}
+	if all := repo.Must("sh", "-c", after(got.Stderr, "see them all with: ")); strings.Count(all, ".txt") != 3000 {
+		t.Errorf("the whole list has %d files", strings.Count(all, ".txt"))
+	}
+	repo.Must("sh", "-c", after(got.Stderr, "take them over: "))
+	repo.Git("commit", "-qm", "adopted")
 }

@@ -3,10 +3,7 @@
 package commitrule
 
 import (
-	"strings"
-
 	"github.com/handrail/handrail/internal/decision/claims"
-	"github.com/handrail/handrail/internal/decision/text"
 )
 
 // Situation is the state of the repository, and the commit being asked for.
@@ -23,6 +20,8 @@ type Situation struct {
 	// Marked lists the files to which the commit adds conflict markers.
 	Marked []string
 
+	// Continued is the verb that makes the commit, if it was run with --continue.
+	Continued string
 	// ByGit is set for a commit that the operation itself makes.
 	ByGit, ByAgent, ByPathspec, Amends, Strict bool
 }
@@ -34,21 +33,6 @@ type Refusal struct {
 	Hints  []string
 }
 
-// Brief is the refusal in at most limit bytes. A hint is given whole or not at all.
-func (r *Refusal) Brief(limit int) string {
-	lines := []string{text.Escape(r.Reason)}
-	for _, item := range r.Items {
-		lines = append(lines, "  "+text.Escape(item))
-	}
-	brief := text.Clip(strings.Join(lines, "\n"), limit/3)
-	for _, hint := range r.Hints {
-		if line := "\nhint: " + text.Escape(hint); len(brief)+len(line) <= limit {
-			brief += line
-		}
-	}
-	return brief
-}
-
 // Operation returns the refusal for a commit that does not fit the operation, or nil.
 func Operation(s Situation) *Refusal {
 	resume := "git " + s.Operation + " --continue"
@@ -56,6 +40,11 @@ func Operation(s Situation) *Refusal {
 	inProgress := "a git " + s.Operation + " is in progress"
 	othersRebase := s.Operation == "rebase" && s.ByAgent && s.Rebaser != nil && !s.Rebaser.Me
 	switch {
+	case len(s.Marked) > 0 && (s.ByGit || !othersRebase && !s.Strict && !s.ByPathspec):
+		if s.Continued == "" && s.Operation != "rebase" {
+			resume = "git commit"
+		}
+		return &Refusal{"conflict markers are still staged in", s.Marked, []string{"resolve and stage them, then: " + resume}}
 	case s.Operation == "" || s.ByGit:
 		return nil
 	case s.Operation == "bisect":
@@ -74,8 +63,6 @@ func Operation(s Situation) *Refusal {
 		}
 	case s.ByPathspec:
 		return refuse(inProgress+", and a commit of some paths would end it half done", "conclude it with all that is staged: git commit")
-	case len(s.Marked) > 0:
-		return &Refusal{inProgress + ", and conflict markers are still staged in", s.Marked, []string{"resolve and stage them, then: git commit"}}
 	}
 	return nil
 }

@@ -40,25 +40,54 @@ func Compare(a, b Finding) int {
 		cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message))
 }
 
-// kind leaves out digits, because some messages quote a line number or a count.
-func (f Finding) kind() string {
-	return f.Rule + "\x00" + strings.Map(func(r rune) rune {
-		if unicode.IsDigit(r) {
-			return -1
-		}
-		return r
-	}, f.Message)
+// Severity ranks a finding: 0 is the worst.
+func (f Finding) Severity() int {
+	switch {
+	case f.Fatal:
+		return 0
+	case f.Advisory:
+		return 2
+	}
+	return 1
 }
 
-// New returns the findings of content that have no partner among old, the
-// findings of base. Each old finding excuses at most one.
-func New(content string, current []Finding, base string, old []Finding) []Finding {
+// kind leaves out numbers, because some messages quote a line or a count. The digits of a name stay.
+func (f Finding) kind() string {
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-.$", r) }
+	kind := f.Rule + "\x00"
+	for rest := f.Message; rest != ""; {
+		after := strings.TrimLeftFunc(rest, inWord)
+		if word := rest[:len(rest)-len(after)]; strings.Trim(word, "0123456789-.") != "" {
+			kind += word
+		}
+		rest = strings.TrimLeftFunc(after, func(r rune) bool { return !inWord(r) })
+		kind += after[:len(after)-len(rest)]
+	}
+	return kind
+}
+
+// Baseline is a file before the change, and what the linter found in it.
+type Baseline struct {
+	Content  string
+	Findings []Finding
+	// Unlinted is set if the linter could not be run on it.
+	Unlinted bool
+}
+
+// blind reports whether findings may be missing, as a syntax error hides them.
+func (b Baseline) blind() bool {
+	return b.Unlinted || slices.ContainsFunc(b.Findings, func(f Finding) bool { return f.Fatal })
+}
+
+// New returns the findings of content that have no partner in the baseline.
+// Each old finding excuses at most one. Where the baseline is blind, findings
+// on lines that it has too count as old.
+func New(content string, current []Finding, baseline Baseline) []Finding {
+	base, old := baseline.Content, baseline.Findings
 	before, after := hunks.Bare(base), hunks.Bare(content)
 	diff := hunks.Diff(before, after)
 	oldSide := side{before, places(len(before), diff, func(h hunks.Hunk) hunks.Span { return h.Old })}
 	newSide := side{after, places(len(after), diff, func(h hunks.Hunk) hunks.Span { return h.New })}
-	// A syntax error in base hid its findings, so those on unchanged lines count as old.
-	blind := slices.ContainsFunc(old, func(f Finding) bool { return f.Fatal })
 	current, old = slices.Clone(current), slices.Clone(old)
 	// From the surest sign of being the same finding to the weakest.
 	for _, sign := range []func(side, Finding) string{side.spot, side.lineText, side.place, side.position} {
@@ -66,8 +95,9 @@ func New(content string, current []Finding, base string, old []Finding) []Findin
 			current, func(f Finding) string { return f.kind() + "\x00" + sign(newSide, f) },
 			old, func(f Finding) string { return f.kind() + "\x00" + sign(oldSide, f) })
 	}
-	if blind {
+	if baseline.blind() {
 		current = slices.DeleteFunc(current, func(f Finding) bool { return !f.Fatal && newSide.has(f) && newSide.places[f.Line-1] > 0 })
+		current = RemovedFrom(base, content).Excuse(content, current, &Baseline{Unlinted: true})
 	}
 	return current
 }

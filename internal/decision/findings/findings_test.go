@@ -19,7 +19,7 @@ func lint(content string) (found []Finding) {
 }
 
 func newLines(base, content string) (lines []int) {
-	for _, f := range New(content, lint(content), base, lint(base)) {
+	for _, f := range New(content, lint(content), Baseline{Content: base, Findings: lint(base)}) {
 		lines = append(lines, f.Line)
 	}
 	return lines
@@ -56,6 +56,22 @@ func TestExactlyTheInsertedFindingIsNew(t *testing.T) {
 		content := strings.Join(slices.Insert(lines, at, "bad and fresh"), "\n")
 		if got := newLines(base, content); !slices.Equal(got, []int{at + 1}) {
 			t.Fatalf("%q to %q: new on lines %v, want %d", base, content, got, at+1)
+		}
+	}
+}
+
+func TestADigitInANameCountsAndAQuotedNumberDoesNot(t *testing.T) {
+	for messages, same := range map[[2]string]bool{
+		{"Undefined name `sha1`", "Undefined name `sha256`"}:        false,
+		{"Unknown class col-6", "Unknown class col-12"}:             false,
+		{"Expected '==='", "Expected '!=='"}:                        false,
+		{"Redefinition from line 3.", "Redefinition from line 12."}: true,
+		{"Line too long (99 > 88)", "Line too long (100 > 88)"}:     true,
+		{"duplicate of a.go:3-9", "duplicate of a.go:14-20"}:        true,
+	} {
+		old := Baseline{Content: "a\n", Findings: []Finding{{Line: 1, Message: messages[0]}}}
+		if got := New("b\n", []Finding{{Line: 1, Message: messages[1]}}, old); (len(got) == 0) != same {
+			t.Errorf("%q: new findings %v", messages, got)
 		}
 	}
 }

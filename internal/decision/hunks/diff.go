@@ -4,6 +4,7 @@ package hunks
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,8 +44,11 @@ func diff(before, after []string) (found []Hunk, sure bool) {
 }
 
 // Bare splits content into lines as an author sees them: a checkout may
-// change line ends and a byte-order mark without anyone having edited.
+// change line ends, a byte-order mark and git's $Id$ without anyone having edited.
 func Bare(content string) []string {
+	if strings.Contains(content, "$Id: ") {
+		content = regexp.MustCompile(`\$Id: [0-9a-f]{40,64} \$`).ReplaceAllLiteralString(content, "$Id$")
+	}
 	return text.Lines(text.LF(strings.TrimPrefix(content, text.BOM)))
 }
 

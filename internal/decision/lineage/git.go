@@ -108,6 +108,11 @@ func (g Git) Has(flags ...string) bool {
 // Amends is true for --amend, however git lets it be shortened.
 func (g Git) Amends() bool { return g.Has("--amend", "--amen", "--ame", "--am") }
 
+// Continues is true for --continue, however git lets it be shortened.
+func (g Git) Continues() bool {
+	return g.Has("--continue", "--continu", "--contin", "--conti", "--cont", "--con")
+}
+
 // Stages is true for the verbs with which someone chooses to stage.
 func (g Git) Stages() bool { return among(g.Verb, "add stage rm mv") }
 

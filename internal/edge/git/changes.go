@@ -96,17 +96,20 @@ func (r *Repo) Ignored(paths ...string) (map[string]bool, error) {
 	return ignored, nil
 }
 
-// Marked maps each path that has one of the attributes set to that attribute.
-func (r *Repo) Marked(paths []string, attributes ...string) (map[string]string, error) {
+// Attributes maps each path to the values of those attributes that it has.
+func (r *Repo) Attributes(paths []string, names ...string) (map[string]map[string]string, error) {
 	// The work tree has the attribute files, and an absent index is not read.
-	out, err := r.WithIndex(filepath.Join(r.Dir, "no-index")).feed(strings.Join(paths, "\x00")+"\x00", append([]string{"check-attr", "-z", "--stdin"}, attributes...)...)
-	marked := map[string]string{}
+	out, err := r.WithIndex(filepath.Join(r.Dir, "no-index")).feed(strings.Join(paths, "\x00")+"\x00", append([]string{"check-attr", "-z", "--stdin"}, names...)...)
+	values := map[string]map[string]string{}
 	for answer := range slices.Chunk(fields(out), 3) {
-		if len(answer) == 3 && (answer[2] == "set" || answer[2] == "true") {
-			marked[answer[0]] = answer[1]
+		if len(answer) == 3 && answer[2] != "unspecified" && answer[2] != "unset" {
+			if values[answer[0]] == nil {
+				values[answer[0]] = map[string]string{}
+			}
+			values[answer[0]][answer[1]] = answer[2]
 		}
 	}
-	return marked, err
+	return values, err
 }
 
 // Status lists every uncommitted change within the pathspecs, with HEAD's blob

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/handrail/handrail/internal/decision/text"
 	"github.com/handrail/handrail/internal/edge/files"
@@ -25,6 +26,7 @@ type Repo struct {
 	// Index is the index file to use, if not the work tree's own.
 	Index string
 
+	ctx    func() (context.Context, context.CancelFunc)
 	env    []string
 	prefix string
 	// only limits what counts as staged to these pathspecs, read from onlyIn.
@@ -138,6 +140,11 @@ func (r *Repo) exec(ctx context.Context, command proc.Command) (string, error) {
 	if r.Index != "" {
 		command.Env = append(command.Env, "GIT_INDEX_FILE="+r.Index)
 	}
+	if r.ctx != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = r.ctx()
+		defer cancel()
+	}
 	result, err := proc.Run(ctx, command)
 	if err != nil {
 		return "", fmt.Errorf("git %s %w", verb, err)
@@ -170,4 +177,16 @@ func (r *Repo) WithEnv(env ...string) *Repo {
 	other := *r
 	other.env = slices.Concat(r.env, env)
 	return &other
+}
+
+// ErrTimedOut is wrapped by the error of a command that Until cut short.
+var ErrTimedOut = errors.New("timed out")
+
+// Until is the same work tree, whose commands end once limit has passed since start.
+func (r *Repo) Until(start time.Time, limit time.Duration, setting string) *Repo {
+	limited := *r
+	limited.ctx = func() (context.Context, context.CancelFunc) {
+		return context.WithDeadlineCause(context.Background(), start.Add(limit), fmt.Errorf("%w after %s (%s)", ErrTimedOut, limit, setting))
+	}
+	return &limited
 }

@@ -7,18 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-
-	"github.com/handrail/handrail/internal/edge/state"
 )
-
-// Store writes content as the blob that git add would make of it at path.
-func (r *Repo) Store(content, path string) (string, error) {
-	out, err := r.feed(content, "hash-object", "-w", "--stdin", "--path="+path)
-	return strings.TrimSpace(out), err
-}
 
 // Restage swaps each change's OldBlob for its Blob in the index, and returns
 // the changes made: an entry that someone has staged anew is left.
@@ -117,25 +108,4 @@ func (r *Repo) whenUnlocked(attempt func() error) error {
 			return err
 		}
 	}
-}
-
-// Merge returns ours with the change from base to theirs, if that merges cleanly.
-func (r *Repo) Merge(ours, base, theirs string) (merged string, clean bool, err error) {
-	dir, cleanUp, err := state.TempDir(r.Dir)
-	if err != nil {
-		return "", false, err
-	}
-	defer cleanUp()
-	args := []string{"merge-file", "--stdout", "--quiet"}
-	for i, content := range []string{ours, base, theirs} {
-		args = append(args, filepath.Join(dir, strconv.Itoa(i)))
-		if err := os.WriteFile(args[len(args)-1], []byte(content), 0o600); err != nil {
-			return "", false, err
-		}
-	}
-	merged, err = r.run(args...)
-	if _, conflicted := errors.AsType[*failure](err); conflicted {
-		return "", false, nil
-	}
-	return merged, err == nil, err
 }

@@ -191,3 +191,13 @@ func (d Dir) Prune() {
 		}
 	}
 }
+
+// Overflow saves what did not fit in a message, and returns the file's path.
+func Overflow(content string) (string, error) {
+	dir := InCache().Sub("overflow")
+	if err := dir.Make(); err != nil {
+		return "", err
+	}
+	dir.Prune()
+	return dir.File(Key(content)), files.Write(dir.File(Key(content)), []byte(content))
+}

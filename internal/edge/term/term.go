@@ -36,7 +36,7 @@ type Printer struct {
 
 // Say prints "program: message".
 func (p *Printer) Say(style Style, format string, args ...any) {
-	p.Line(style, p.Program+":", " "+fmt.Sprintf(format, args...))
+	p.Line(style, p.Program+":", " "+text.Clip(fmt.Sprintf(format, args...), listBytes))
 }
 
 // Hint prints the next step.
@@ -44,9 +44,15 @@ func (p *Printer) Hint(format string, args ...any) {
 	p.Line(Caution, "hint:", " "+fmt.Sprintf(format, args...))
 }
 
-// Item prints one entry of a list under a message.
-func (p *Printer) Item(entry string) {
-	p.Line(Neutral, "", "  "+entry)
+// List prints the entries of a list under a message, as many as fit.
+func (p *Printer) List(entries []string) {
+	kept, more := Cap(entries)
+	for _, entry := range kept {
+		p.Line(Neutral, "", "  "+entry)
+	}
+	if more != "" {
+		p.Line(Neutral, "", "  "+more)
+	}
 }
 
 // Line prints lead, in style, and then rest.

@@ -85,5 +85,6 @@ func (r *run) catchUp() {
 	r.admitAll(paths)
 	for _, t := range r.trees {
 		r.lintOnDisk(t)
+		r.reportUnmoved(t)
 	}
 }

@@ -33,7 +33,7 @@ func (r *run) settleFormat(v *review, l *look) bool {
 	case result == v.content, v.staged != nil && git.IsBlob([]byte(result), v.staged.Blob):
 		return true
 	}
-	if err := r.store(v, l.Tool.Name, result); err != nil {
+	if err := r.store(v, l.Job, result); err != nil {
 		r.note(fault, v.path, "not formatted or linted: %v", err)
 		return false
 	}
@@ -41,15 +41,14 @@ func (r *run) settleFormat(v *review, l *look) bool {
 }
 
 // store makes result the file's content. A staged file's waits as a blob, to be restaged with the others.
-func (r *run) store(v *review, tool, result string) (err error) {
-	done := formatted{Path: v.path, Tool: tool, diff: r.diffFor(v.content, result)}
+func (r *run) store(v *review, job *choice.Job, result string) (err error) {
+	done := formatted{Path: v.path, Tool: job.Tool.Name, diff: r.diffFor(v.content, result)}
 	switch {
 	case r.check:
 		r.report.addFormatted(done)
 		return nil
 	case v.staged != nil:
-		v.staged.tool = tool
-		v.staged.formatted, err = v.tree.repo.Store(result, v.rel)
+		v.staged.job, v.staged.before, v.staged.after = job, v.content, result
 	default:
 		if err = files.Replace(v.path, []byte(v.content), []byte(result), v.tree.scratch()); err == nil {
 			r.report.addFormatted(done)

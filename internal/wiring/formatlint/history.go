@@ -42,18 +42,23 @@ func (t *tree) consult(reviews []*review, mayFormat bool) error {
 	}
 	var problems [3]error
 	questions := []func(){func() { problems[0] = t.findBlobs(reviews) }}
-	var marks map[string]string
+	var marks map[string]map[string]string
 	var unmerged []string
 	if mayFormat {
 		questions = append(questions,
 			func() {
-				marks, problems[1] = t.repo.Marked(relsOf(reviews), "linguist-generated", "linguist-vendored", "binary")
+				marks, problems[1] = t.repo.Attributes(relsOf(reviews), "linguist-generated", "linguist-vendored", "binary")
 			},
 			func() { unmerged, problems[2] = t.repo.Unmerged() })
 	}
 	parallel.Do(questions...)
 	for _, v := range reviews {
-		v.mark, v.unmerged = marks[v.rel], slices.Contains(unmerged, v.rel)
+		v.unmerged = slices.Contains(unmerged, v.rel)
+		for name, value := range marks[v.rel] {
+			if value == "set" || value == "true" {
+				v.mark = max(v.mark, name)
+			}
+		}
 	}
 	return cmp.Or(problems[:]...)
 }

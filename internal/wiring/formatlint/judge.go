@@ -7,6 +7,7 @@ import (
 
 	"github.com/handrail/handrail/internal/decision/text"
 	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/internal/edge/git"
 	"github.com/handrail/handrail/internal/edge/parallel"
 )
 
@@ -32,6 +33,7 @@ func (r *run) judge() {
 			r.restage(t, chunk)
 		}
 		r.lintOnDisk(t)
+		r.reportUnmoved(t)
 	}
 }
 
@@ -111,12 +113,21 @@ func (r *run) settleAll(t *tree, reviews []*review, settle func(*review)) {
 		return slices.ContainsFunc(v.looks, (*look).wouldFormat)
 	})
 	if err := t.consult(reviews, mayFormat); err != nil {
-		r.note(badInput, "", "%v", err)
+		// If a tool used up the time, that is the cause.
+		for _, v := range reviews {
+			for _, l := range v.looks {
+				if l.finish(); l.err != nil && errors.Is(err, git.ErrTimedOut) {
+					r.fail(l.Job, v.path, l.err)
+					return
+				}
+			}
+		}
+		r.note(gitFailure(err), "", "%v", err)
 		return
 	}
 	parallel.Each(reviews, func(v *review) {
 		if err := v.loadBases(); err != nil {
-			r.note(badInput, v.path, "%v", err)
+			r.note(gitFailure(err), v.path, "%v", err)
 			return
 		}
 		unchanged := v.unchanged()

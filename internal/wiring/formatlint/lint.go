@@ -2,6 +2,7 @@ package formatlint
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -16,34 +17,60 @@ func (v *review) reportsAll() bool { return v.whole || v.tree.settings.Lint.Repo
 func (r *run) settleLint(v *review, l *look) {
 	found, err := l.found, l.err
 	for _, base := range v.bases {
-		if err == nil && len(found) > 0 && !v.reportsAll() {
-			found, err = r.newSince(base, v, l.Job, found)
+		if (rejected(err) || err == nil && len(found) > 0) && !v.reportsAll() {
+			found, err = r.newSince(base, v, l.Job, found, err)
 		}
 	}
-	if err != nil {
+	switch {
+	case errors.Is(err, errShared):
+		r.noteOnce(gap, fmt.Sprintf("%s: not linted: %s %v", r.show(v.path), l.Tool.Name, err))
+	case err != nil:
 		r.fail(l.Job, v.path, err)
-		return
+	default:
+		r.keep(v, l.Job, found)
 	}
-	r.report.addFindings(found)
 }
 
-// newSince drops the findings that base has too. The cache cannot see all that
-// a linter depends on, so it may excuse a finding but never convict.
-func (r *run) newSince(base string, v *review, job *choice.Job, found []findings.Finding) ([]findings.Finding, error) {
+var errShared = errors.New("cannot read it, nor its committed copy")
+
+// newSince drops the findings, or the failure, that base has too. The cache
+// cannot see all that a linter depends on, so it may excuse a finding but never convict.
+func (r *run) newSince(base string, v *review, job *choice.Job, found []findings.Finding, failure error) ([]findings.Finding, error) {
 	cache, key := v.tree.state().Sub("baselines"), r.baselineKey(job, v.path, base)
 	var stored []cachedFinding
 	if cached, err := cache.Load(key, &stored); err != nil {
 		r.note(remark, "", "%v", err)
-	} else if cached && len(findings.New(v.content, found, base, fromCache(stored))) == 0 {
-		return nil, nil
+	} else if cached && len(findings.New(v.content, found, findings.Baseline{Content: base, Findings: fromCache(stored)})) == 0 {
+		return nil, failure
 	}
-	old, err := r.lint(context.Background(), job, v.file, base)
-	if err != nil {
+	old, err := r.baseline(job, v.file, base)
+	switch {
+	case err != nil:
 		return nil, err
+	case old.Unlinted:
+		// In a batch, a tool may have worded its failure as a finding.
+		if _, err := r.lint(context.Background(), job, v.file, v.content); rejected(err) {
+			return nil, fmt.Errorf("%w: it %v", errShared, err.Error())
+		}
+	default:
+		_ = cache.Save(key, toCache(old.Findings)) // without it the next run is only slower
+		cache.Prune()
 	}
-	_ = cache.Save(key, toCache(old)) // without it the next run is only slower
-	cache.Prune()
-	return findings.New(v.content, found, base, old), nil
+	return findings.New(v.content, found, old), failure
+}
+
+// baseline lints an earlier version of the file. A tool that works, and
+// rejects only this text, leaves it unlinted.
+func (r *run) baseline(job *choice.Job, f *file, base string) (old findings.Baseline, err error) {
+	if old.Content, old.Unlinted = base, job.Command.OnDisk; old.Unlinted {
+		return old, nil
+	}
+	if old.Findings, err = r.lint(context.Background(), job, f, base); rejected(err) {
+		if _, onNothing := r.lint(context.Background(), job, f, ""); onNothing == nil {
+			old.Unlinted, err = true, nil
+		}
+	}
+	return old, err
 }
 
 func (r *run) baselineKey(job *choice.Job, path, base string) string {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/handrail/handrail/internal/decision/choice"
 	"github.com/handrail/handrail/internal/decision/findings"
-	"github.com/handrail/handrail/internal/decision/hunks"
 	"github.com/handrail/handrail/internal/edge/files"
 	"github.com/handrail/handrail/internal/edge/parallel"
 	"github.com/handrail/handrail/internal/edge/proc"
@@ -146,9 +145,12 @@ func (r *run) settleSweep(t *tree, s *sweep, found []findings.Finding) {
 		r.note(gap, "", "not linted: %s cannot build the code: %s", s.job.Tool.Name, cause)
 	}
 	r.settleAll(t, reviews, func(v *review) {
-		edit := hunks.Edited(v.content, v.bases)
-		r.report.addFindings(slices.DeleteFunc(v.looks[0].found, func(f findings.Finding) bool {
-			return !v.reportsAll() && !f.Fatal && !edit.Has(f.Line-1)
-		}))
+		found := v.looks[0].found
+		for _, base := range v.bases {
+			if !v.reportsAll() {
+				found = findings.New(v.content, found, findings.Baseline{Content: base, Unlinted: true})
+			}
+		}
+		r.keep(v, s.job, found)
 	})
 }

@@ -3,6 +3,7 @@ package formatlint
 import (
 	"encoding/json"
 	"fmt"
+	"iter"
 	"os"
 	"slices"
 	"strings"
@@ -22,17 +23,17 @@ func (r *run) print() error {
 		}
 		return r.exitFor(report)
 	}
-	for _, f := range report.Formatted {
+	for f := range capped(r, report.Formatted, r.describe) {
 		r.Say(term.Good, "%s", r.describe(f))
 	}
-	for _, n := range report.Notices {
+	for n := range capped(r, report.Notices, notice.String) {
 		style := term.Caution
 		if n.fails() {
 			style = term.Bad
 		}
 		r.Say(style, "%s", n)
 	}
-	for _, f := range report.Findings {
+	for f := range capped(r, report.Findings, findings.Finding.String) {
 		place := fmt.Sprintf("%s:%d:%d:", f.Path, f.Line, f.Column)
 		r.Line(term.Neutral, place, strings.TrimPrefix(f.String(), place))
 	}
@@ -69,4 +70,26 @@ func (r *run) exitFor(report *report) error {
 		return cli.Exit(exitFindings)
 	}
 	return nil
+}
+
+// capped yields all the items to someone who asked for them, and in a git hook as many as fit a message.
+func capped[T any](r *run, items []T, word func(T) string) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		var lines []string
+		for _, item := range items {
+			lines = append(lines, word(item))
+		}
+		more := ""
+		if os.Getenv("GIT_INDEX_FILE") != "" {
+			lines, more = term.Cap(lines)
+		}
+		for _, item := range items[:len(lines)] {
+			if !yield(item) {
+				return
+			}
+		}
+		if more != "" {
+			r.Line(term.Neutral, "", more)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package formatlint
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/handrail/handrail/internal/decision/choice"
 	"github.com/handrail/handrail/internal/decision/findings"
 	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/internal/edge/git"
 	"github.com/handrail/handrail/internal/edge/state"
 )
 
@@ -133,7 +135,7 @@ func (r *run) finish() *report {
 	for i := range p.Notices {
 		p.Notices[i].Path = r.show(p.Notices[i].Path)
 	}
-	slices.SortFunc(p.Findings, findings.Compare)
+	slices.SortFunc(p.Findings, func(a, b findings.Finding) int { return cmp.Or(a.Severity()-b.Severity(), findings.Compare(a, b)) })
 	slices.SortFunc(p.Formatted, func(a, b formatted) int { return cmp.Compare(a.Path, b.Path) })
 	p.Findings = append([]findings.Finding{}, slices.Compact(p.Findings)...)
 	p.Formatted = append([]formatted{}, p.Formatted...)
@@ -167,4 +169,12 @@ func mergeNotices(all []notice) []notice {
 		}
 	}
 	return merged
+}
+
+// gitFailure makes a time-out a failure, which unlike bad input reaches the agent.
+func gitFailure(err error) severity {
+	if errors.Is(err, git.ErrTimedOut) {
+		return fault
+	}
+	return badInput
 }

@@ -1,7 +1,6 @@
 package formatlint
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -21,14 +20,23 @@ import (
 // restage puts the formatted blobs in the index, and then the same changes in
 // the work tree. A kill in between leaves a file that merely needs formatting.
 func (r *run) restage(t *tree, chunk []*file) {
-	chunk = slices.DeleteFunc(slices.Clone(chunk), func(f *file) bool { return f.staged == nil || f.staged.formatted == "" })
+	chunk = slices.DeleteFunc(slices.Clone(chunk), func(f *file) bool { return f.staged == nil || f.staged.job == nil })
 	if len(chunk) == 0 {
 		return
 	}
+	var revisions []git.Revision
+	for _, f := range chunk {
+		revisions = append(revisions, git.Revision{Path: f.rel, Mode: f.staged.Mode, Blob: f.staged.Blob, Old: f.staged.before, New: f.staged.after})
+	}
+	blobs, err := t.repo.Store(revisions)
+	if err != nil {
+		r.note(fault, "", "not formatted: %v", err)
+		return
+	}
+	chunk = slices.DeleteFunc(chunk, func(f *file) bool { return blobs[f.rel] == f.staged.Blob })
 	var swaps []git.Change
 	for _, f := range chunk {
-		f.staged.original = f.staged.Blob
-		swaps = append(swaps, git.Change{Path: f.rel, Mode: f.staged.Mode, OldBlob: f.staged.Blob, Blob: f.staged.formatted})
+		swaps = append(swaps, git.Change{Path: f.rel, Mode: f.staged.Mode, OldBlob: f.staged.Blob, Blob: blobs[f.rel]})
 	}
 	made := map[string]git.Change{}
 	if !r.framework {
@@ -44,13 +52,13 @@ func (r *run) restage(t *tree, chunk []*file) {
 	}
 	parallel.Each(chunk, func(f *file) {
 		if made[f.rel].Path != "" {
-			f.staged.Blob = f.staged.formatted
+			f.staged.Blob = blobs[f.rel]
 		} else if !r.framework {
 			r.note(fault, f.path, "not formatted: it was staged anew while the hook ran; commit again")
 			return
 		}
-		r.report.addFormatted(formatted{Path: f.path, Tool: f.staged.tool})
-		if err := t.mergeIntoWorkTree(f); err != nil {
+		r.report.addFormatted(formatted{Path: f.path, Tool: f.staged.job.Tool.Name})
+		if err := r.mergeIntoWorkTree(f); err != nil {
 			r.note(remark, f.path, "the work-tree copy is left as it was: %v", err)
 		}
 	})
@@ -65,12 +73,11 @@ func carryClaims(repo *git.Repo, swaps map[string]git.Change) {
 	}
 }
 
-func (t *tree) mergeIntoWorkTree(f *file) error {
-	base, baseErr := t.repo.Content(f.staged.original, f.rel)
-	next, err := t.repo.Content(f.staged.formatted, f.rel)
-	if err := cmp.Or(baseErr, err); err != nil {
-		return err
-	}
+// mergeIntoWorkTree gives the file on disk the formatting of its staged part.
+// The proof that its unstaged edits mean what they did is that the formatter
+// makes the same of the file with and without the merge.
+func (r *run) mergeIntoWorkTree(f *file) error {
+	base, next := f.staged.before, f.staged.after
 	current, err := files.Read(f.path)
 	if files.Absent(err) {
 		return nil
@@ -82,12 +89,19 @@ func (t *tree) mergeIntoWorkTree(f *file) error {
 		base, next = hunks.KeepLineEnds(string(current), text.LF(base)), hunks.KeepLineEnds(string(current), text.LF(next))
 	}
 	if string(current) != base {
+		want, err := r.format(f.staged.job, f, string(current))
+		if err != nil {
+			return fmt.Errorf("with its unstaged edits, %s %w", f.staged.job.Tool.Name, err)
+		} else if want == string(current) {
+			return nil
+		}
 		var clean bool
-		if next, clean, err = t.repo.Merge(string(current), base, next); err != nil {
-			return fmt.Errorf("cannot merge: %w", err)
-		} else if !clean {
+		if next, clean = hunks.Merge(base, string(current), next); !clean {
 			return errors.New("the formatting overlaps its unstaged edits")
 		}
+		if got, err := r.format(f.staged.job, f, next); err != nil || got != want {
+			return errors.New("the formatting could change what its unstaged edits mean")
+		}
 	}
-	return files.Replace(f.path, current, []byte(next), t.scratch())
+	return files.Replace(f.path, current, []byte(next), f.tree.scratch())
 }

@@ -17,9 +17,9 @@ type entry struct {
 	git.Change
 	// parents are its blobs in the commit's parents.
 	parents []string
-	// formatted is the blob that is to replace it, and original the one it had.
-	formatted, original string
-	tool                string
+	// job, if set, formats it from before to after.
+	job           *choice.Job
+	before, after string
 }
 
 // commit judges the staged content. Nothing is stashed.

@@ -26,6 +26,7 @@ type tree struct {
 	// since is the commit that changes are judged against, if not HEAD.
 	since string
 	files []*file
+	fresh []*fresh
 }
 
 // scope is how much of a file is judged.
@@ -64,6 +65,9 @@ func (r *run) treeAt(top string) *tree {
 		if t.settings, warnings, err = project.Settings(top); err != nil {
 			r.note(badInput, "", "%v", err)
 			return t
+		}
+		if r.event != nil {
+			t.repo = t.repo.Until(r.started, t.settings.Limits.EventTime.Duration, "limits.event_time")
 		}
 	}
 	chooser, toolWarnings := choice.New(&r.search, top, t.settings)

@@ -23,6 +23,8 @@ type attempt struct {
 	command lineage.Git
 	// byGit is set if a rebase, merge, cherry-pick or revert makes the commit.
 	byGit bool
+	// continued is that verb, if it was run with --continue.
+	continued string
 	// first is set for the first of the two hooks that a commit passes.
 	first bool
 
@@ -50,6 +52,9 @@ func (g *guard) check(args []string) error {
 	a.first = len(hookArgs) == 0 && os.Getenv("PRE_COMMIT_COMMIT_MSG_SOURCE") == ""
 	// Where git cannot be seen, prepare-commit-msg may be serving one of its own commits.
 	a.byGit = slices.ContainsFunc(callers, lineage.Git.Replays) || len(callers) == 0 && g.repo.Index != "" && !a.first
+	if at := slices.IndexFunc(callers, func(c lineage.Git) bool { return c.Replays() && c.Continues() }); at >= 0 {
+		a.continued = callers[at].Verb
+	}
 	refusal, err := g.judge(&a)
 	if refusal != nil {
 		return g.refuse("commit", refusal)

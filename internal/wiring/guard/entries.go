@@ -37,9 +37,7 @@ func (g *guard) judgeEntries(a *attempt) (*commitrule.Refusal, error) {
 	}
 	if mixed := commitrule.Mixed(commit); mixed != nil && (a.first || a.command.Has("-n", "--no-verify")) {
 		g.Say(term.Caution, "this commit mixes the work of several agents")
-		for _, line := range g.grouped(mixed) {
-			g.Item(line)
-		}
+		g.List(g.grouped(mixed))
 	}
 	if len(commit.Own) == 0 && !g.ledger.Exists() {
 		g.admitBlindness()

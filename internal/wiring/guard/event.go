@@ -6,10 +6,13 @@ import (
 	"time"
 
 	"github.com/handrail/handrail/internal/decision/claims"
+	"github.com/handrail/handrail/internal/decision/commitrule"
 	"github.com/handrail/handrail/internal/decision/host"
+	"github.com/handrail/handrail/internal/decision/text"
 	"github.com/handrail/handrail/internal/edge/files"
 	"github.com/handrail/handrail/internal/edge/git"
 	"github.com/handrail/handrail/internal/edge/session"
+	"github.com/handrail/handrail/internal/edge/term"
 	"github.com/handrail/handrail/internal/wiring/project"
 )
 
@@ -17,13 +20,14 @@ import (
 // a commit that git's hooks would have refused, had the host left them on.
 func Answer(event *host.Event) (refusal string) {
 	g := newGuard()
+	g.eventStart = time.Now()
 	g.Main(func() error {
 		if event.Kind != host.BeforeTool || event.Command == "" || !event.Host.SkipsGitHooks {
 			return g.recordEvent(event)
 		}
 		refused, err := g.judgeLine(event, session.Current(event.Host.Name, event.Session))
 		if refused != nil {
-			refusal = "handoff-guard: refusing to commit, so none of this command was run: " + refused.Brief(host.ReplyLimit-100)
+			refusal = "handoff-guard: refusing to commit, so none of this command was run: " + brief(refused)
 		}
 		return err
 	})
@@ -37,6 +41,7 @@ func (g *guard) recordStdin() error {
 	} else if event == nil {
 		return g.Usage("record needs an agent's event on stdin, or the arguments of git's post-index-change or pre-rebase hook")
 	}
+	g.eventStart = time.Now()
 	return g.recordEvent(event)
 }
 
@@ -99,4 +104,18 @@ func (g *guard) recordWrites(paths []string, announced bool) (err error) {
 		}
 		return held
 	})
+}
+
+func brief(refusal *commitrule.Refusal) string {
+	items, more := term.Cap(refusal.Items)
+	message := text.Escape(refusal.Reason)
+	for _, item := range append(items, more) {
+		if item != "" {
+			message += "\n  " + text.Escape(item)
+		}
+	}
+	for _, hint := range refusal.Hints {
+		message += "\nhint: " + text.Escape(hint)
+	}
+	return message
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/handrail/handrail/internal/decision/shell"
 	"github.com/handrail/handrail/internal/decision/text"
 	"github.com/handrail/handrail/internal/edge/git"
+	"github.com/handrail/handrail/internal/edge/term"
 )
 
 // foreignRefusal names the entries, and the commands that get past them without losing anything.
@@ -26,7 +27,7 @@ func (g *guard) foreignRefusal(a *attempt, foreign map[string]string) *commitrul
 		if refusal.Hints != nil {
 			lead = "or " + lead
 		}
-		refusal.Hints = append(refusal.Hints, lead+": "+line)
+		refusal.Hints = append(refusal.Hints, lead+": "+term.Pasteable(line))
 	}
 	// The commit may be of another index than the one that the hints act on.
 	lasting, _ := g.repo.WithIndex("").Only("", nil).Staged()

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/handrail/handrail/internal/decision/commitrule"
 	"github.com/handrail/handrail/internal/decision/settings"
@@ -60,6 +61,8 @@ type guard struct {
 	ledger *ledger.Ledger
 	// dir is where the caller is, which for a hook is not where it runs.
 	dir string
+	// eventStart is set while an agent waits.
+	eventStart time.Time
 }
 
 // Main runs the program and returns its exit code.
@@ -115,6 +118,10 @@ func (g *guard) open() (err error) {
 }
 
 func (g *guard) use(repo *git.Repo, me session.Session) {
+	if !g.eventStart.IsZero() {
+		s, _, _ := project.Settings(repo.Top) // format-and-lint names what is wrong with them
+		repo = repo.Until(g.eventStart, s.Limits.EventTime.Duration, "limits.event_time")
+	}
 	g.repo, g.ledger = repo, ledger.Open(repo.Dir, me, func(err error) { g.Say(term.Caution, "%v", err) })
 }
 
@@ -128,9 +135,7 @@ func (g *guard) settings() (settings.Settings, error) {
 
 func (g *guard) refuse(action string, refusal *commitrule.Refusal) error {
 	g.Say(term.Bad, "refusing to %s: %s", action, refusal.Reason)
-	for _, item := range refusal.Items {
-		g.Item(item)
-	}
+	g.List(refusal.Items)
 	for _, hint := range refusal.Hints {
 		g.Hint("%s", hint)
 	}

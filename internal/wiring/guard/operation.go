@@ -6,6 +6,7 @@ import (
 
 	"github.com/handrail/handrail/internal/decision/commitrule"
 	"github.com/handrail/handrail/internal/decision/shell"
+	"github.com/handrail/handrail/internal/edge/term"
 )
 
 func (g *guard) judgeOperation(a *attempt) (refusal *commitrule.Refusal, err error) {
@@ -14,12 +15,15 @@ func (g *guard) judgeOperation(a *attempt) (refusal *commitrule.Refusal, err err
 		// For a commit that became empty, git itself suggests git commit --allow-empty.
 		Invited: a.op.Paused || len(a.changes) == 0 && a.command.Has("--allow-empty") && !a.command.Amends() && len(a.op.Picking) > 1,
 		ByGit:   a.byGit, ByAgent: g.ledger.Me.Agent(), ByPathspec: g.repo.ByPathspec(), Amends: a.command.Amends(), Strict: a.strict,
+		Continued: a.continued,
 	}
 	if a.op.RebasedFrom != "" {
 		if rebaser, known := g.ledger.Rebaser(a.op.RebasedFrom); known {
 			s.Rebaser = &rebaser
 		}
-	} else if incoming := slices.Concat(a.op.Merging, a.op.Picking); len(incoming) > 0 && !a.byGit {
+	}
+	// Only a commit that follows a stop can hold markers that someone staged.
+	if incoming := slices.Concat(a.op.Merging, a.op.Picking, g.repo.Sources()[1:]); len(incoming) > 0 && (!a.byGit || a.continued != "") {
 		if s.Marked, err = g.withNewMarkers(incoming); err != nil {
 			return nil, err
 		}
@@ -29,7 +33,10 @@ func (g *guard) judgeOperation(a *attempt) (refusal *commitrule.Refusal, err err
 		if a.command.Verb == "commit" && len(a.command.Operands) > 0 {
 			again += " -- " + shell.Join(a.command.Operands...)
 		}
-		refusal.Hints = append(refusal.Hints, "or, if you do mean to commit here: HANDRAIL_ALLOW=operation "+again)
+		if a.continued != "" {
+			again = "git " + a.continued + " --continue"
+		}
+		refusal.Hints = append(refusal.Hints, "or, if you do mean to commit here: "+term.Pasteable("HANDRAIL_ALLOW=operation "+again))
 	}
 	return refusal, nil
 }

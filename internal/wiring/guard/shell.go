@@ -89,7 +89,8 @@ func (g *guard) judgeLine(event *host.Event, me session.Session) (*commitrule.Re
 	if commit.Has("-o", "--only") && commit.Operands == nil {
 		commit.Operands = []string{noPath}
 	}
-	trial, cleanUp, err := git.Open(commit.top).WithCopyOfIndex()
+	g.use(git.Open(commit.top), me)
+	trial, cleanUp, err := g.repo.WithCopyOfIndex()
 	if err != nil {
 		return nil, err
 	}

@@ -87,9 +87,11 @@ func (g *guard) commitHandoff(l *lane, subject string) error {
 	}
 	if staged = slices.DeleteFunc(staged, func(c git.Change) bool { return c.Path == l.rel }); len(staged) > 0 {
 		g.Say(term.Bad, "written, but not committed: %s in %s", text.Count(len(staged), "other staged file"), l.repo.Top)
+		var paths []string
 		for _, c := range staged {
-			g.Item(c.Path)
+			paths = append(paths, c.Path)
 		}
+		g.List(paths)
 		g.Hint("have them committed or unstaged, %s", again)
 		return exitRefused
 	}

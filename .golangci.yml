@@ -12,10 +12,15 @@ linters:
             - pkg: github.com/handrail/handrail/internal/wiring
               desc: imports run from wiring down
         edges-know-no-wiring:
-          files: ["**/internal/edge/**", "**/configdetect/**", "!$test"]
+          files: ["**/internal/edge/**", "!$test"]
           deny:
             - pkg: github.com/handrail/handrail/internal/wiring
               desc: imports run from wiring down
+        configdetect-stands-alone:
+          files: ["**/configdetect/**", "!$test"]
+          deny:
+            - pkg: github.com/handrail/handrail/internal
+              desc: it is public
         one-door-to-processes:
           files: ["!**/internal/edge/proc/**", "!**/internal/testbed/**", "!$test"]
           deny:

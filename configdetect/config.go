@@ -1,13 +1,14 @@
 package configdetect
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
-	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/configdetect/input"
 )
 
 // Config is a config file that a [Search] found.
@@ -78,14 +79,16 @@ func descend(value any, key string) any {
 	return value
 }
 
-// load returns nil if the file lacks the candidate's section. It parses only
-// to get an answer, since a tool may accept more than our parsers do.
+// load returns nil if the file lacks the candidate's section. A malformed file
+// is an error only if we need an answer from it, since a tool may accept more
+// than our parsers do.
 func (s *Search) load(path string, candidate Candidate, siblings []Candidate, depth int) (*Config, error) {
 	config := &Config{Path: path, Candidate: candidate, document: s.document(path)}
-	if candidate.Section == "" && candidate.Extends == "" && (candidate.OptIn == "" || candidate.OptIn == Always) {
+	root, err := config.document()
+	if _, pastLimit := errors.AsType[input.LimitError](err); !pastLimit &&
+		candidate.Section == "" && candidate.Extends == "" && (candidate.OptIn == "" || candidate.OptIn == Always) {
 		return config, nil
 	}
-	root, err := config.document()
 	if err != nil {
 		return nil, err
 	}
@@ -98,14 +101,17 @@ func (s *Search) load(path string, candidate Candidate, siblings []Candidate, de
 	if depth > 32 {
 		return nil, fmt.Errorf("%s: %q leads round in a circle", path, candidate.Extends)
 	}
-	parentPath := files.From(config.Dir(), expand(config.Text(candidate.Extends)))
+	parentPath := filepath.Clean(expand(config.Text(candidate.Extends)))
+	if !filepath.IsAbs(parentPath) {
+		parentPath = filepath.Join(config.Dir(), parentPath)
+	}
 	parent := Candidate{Name: filepath.Base(parentPath), OptIn: candidate.OptIn, Extends: candidate.Extends}
 	for _, sibling := range siblings {
 		if sibling.Name == parent.Name {
 			parent = sibling
 		}
 	}
-	if config.Parent, err = s.load(parentPath, parent, siblings, depth+1); files.Absent(err) {
+	if config.Parent, err = s.load(parentPath, parent, siblings, depth+1); input.Absent(err) {
 		return nil, fmt.Errorf("%s: it extends %s, which does not exist", path, parentPath)
 	} else if err != nil {
 		return nil, err

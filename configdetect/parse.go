@@ -10,24 +10,22 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/goccy/go-yaml"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 	"gopkg.in/ini.v1"
 
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/configdetect/input"
 )
 
 // document returns a function that parses the file, once.
 func (s *Search) document(path string) func() (any, error) {
 	return remember(&s.documents, path, func() func() (any, error) {
 		return sync.OnceValues(func() (any, error) {
-			content, err := files.Read(path)
+			content, err := input.Read(path)
 			if err != nil {
 				return nil, err
 			}
-			root, err := parse(filepath.Base(path), text.Decode(content))
+			root, err := parse(filepath.Base(path), input.Decode(content))
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", path, err)
 			}
@@ -54,7 +52,7 @@ func parse(name string, content []byte) (any, error) {
 		return parseYAML(content)
 	case ".ini", ".cfg", ".flake8":
 		return parseINI(content)
-	case ".js", ".cjs", ".mjs", ".ts", ".cts", ".mts":
+	case ".js", ".cjs", ".mjs", ".ts", ".cts", ".mts", ".editorconfig":
 		return nil, nil
 	}
 	// An rc file is JSON or YAML.
@@ -65,6 +63,9 @@ func parse(name string, content []byte) (any, error) {
 }
 
 func parseTOML(content []byte) (any, error) {
+	if err := input.CheckTOML(content); err != nil {
+		return nil, err
+	}
 	var root map[string]any
 	err := toml.Unmarshal(content, &root)
 	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -75,6 +76,9 @@ func parseTOML(content []byte) (any, error) {
 }
 
 func parseJSON(content []byte) (root any, err error) {
+	if err := input.CheckJSON(content); err != nil {
+		return nil, err
+	}
 	standard, err := hujson.Standardize(append(bytes.Clone(content), '\n'))
 	if err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
@@ -83,18 +87,12 @@ func parseJSON(content []byte) (root any, err error) {
 	return root, err
 }
 
-func parseYAML(content []byte) (root any, err error) {
-	err = yaml.UnmarshalWithOptions([]byte(text.LF(string(content))), &root, yaml.AllowDuplicateMapKey())
-	if malformed, ok := errors.AsType[yaml.Error](err); ok && malformed.GetToken() != nil {
-		err = fmt.Errorf("line %d: %s", malformed.GetToken().Position.Line, malformed.GetMessage())
-	}
-	return root, err
-}
+func lf(content []byte) []byte { return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")) }
 
 func parseINI(content []byte) (any, error) {
 	file, err := ini.LoadSources(ini.LoadOptions{
 		AllowPythonMultilineValues: true, SkipUnrecognizableLines: true, IgnoreInlineComment: true, IgnoreContinuation: true,
-	}, []byte(text.LF(string(content))))
+	}, lf(content))
 	if err != nil {
 		return nil, err
 	}

@@ -13,8 +13,7 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/configdetect/input"
 )
 
 // Candidate is a file that may configure a tool. Keys are dotted paths.
@@ -53,7 +52,7 @@ func remember[T any](cache *sync.Map, key string, compute func() T) T {
 // Linked worktrees and submodules have their own.
 func (s *Search) Top(dir string) string {
 	dir = absolute(dir)
-	return remember(&s.tops, dir, func() string { return files.WorkTreeTop(dir) })
+	return remember(&s.tops, dir, func() string { return input.WorkTreeTop(dir) })
 }
 
 // Upward yields dir and its parents up to the top of the work tree. Outside
@@ -71,8 +70,8 @@ func (s *Search) Upward(dir string) iter.Seq[string] {
 }
 
 // Config returns the config nearest to dir, or nil. Within one directory the
-// first candidate wins. A file that had to be parsed and is malformed is an
-// error that names it.
+// first candidate wins. A file that had to be parsed and is malformed, or that
+// is past the nesting limits of package input, is an error that names it.
 func (s *Search) Config(dir string, candidates ...Candidate) (*Config, error) {
 	for dir := range s.Upward(dir) {
 		for _, candidate := range candidates {
@@ -108,8 +107,8 @@ func (s *Search) Has(path string) bool {
 // It is nil if the file cannot be read.
 func (s *Search) Read(path string) []byte {
 	return remember(&s.contents, path, func() []byte {
-		content, _ := files.Read(path)
-		return text.Decode(content)
+		content, _ := input.Read(path)
+		return input.Decode(content)
 	})
 }
 

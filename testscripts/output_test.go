@@ -40,6 +40,18 @@ func TestAPersonGetsColourProgressAndASummary(t *testing.T) {
 	}
 }
 
+func TestAPathIsExactForAScriptAndEscapedOnATerminal(t *testing.T) {
+	t.Parallel()
+	repo := testbed.NewRepo(t)
+	repo.Write(".handrail.toml", `handoff.path = "a\u001b[2J/{lane}.md"`)
+	if piped := repo.Must("handoff-guard", "handoff-path", "x"); !strings.Contains(piped, "/a\x1b[2J/x.md") {
+		t.Errorf("piped: %q", piped)
+	}
+	if shown := onTerminal(repo, "handoff-guard", "handoff-path", "x"); !strings.Contains(shown, `/a\x1b[2J/x.md`) {
+		t.Errorf("on a terminal: %q", shown)
+	}
+}
+
 func TestTheReplyToAnAgentStaysWithinItsLimit(t *testing.T) {
 	t.Parallel()
 	testbed.Need(t, "ruff")

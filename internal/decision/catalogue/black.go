@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/decision/pyregexp"
 )
 
@@ -26,10 +27,11 @@ var black = Tool{
 			if s.Config.Value("check") == true || s.Config.Value("diff") == true {
 				s.Obstacle = `its config sets "check" or "diff", so it prints no formatted code`
 			}
+			extra := cmp.Or(s.Config.Text("extend-exclude"), s.Config.Text("extend_exclude"))
+			s.accepts(s.Config.Path, input.CheckRegexp, s.Config.Text("exclude"), extra)
 			// On stdin black applies only force-exclude.
 			s.Ignores = func(path string) bool {
 				rel := "/" + relative(s.Config.Dir(), path)
-				extra := cmp.Or(s.Config.Text("extend-exclude"), s.Config.Text("extend_exclude"))
 				return pyregexp.Search(cmp.Or(s.Config.Text("exclude"), `/(\.(direnv|eggs|git|hg|ipynb_checkpoints|(mypy|pytest|ruff)_cache|nox|svn|tox|venv|vscode)|__pypackages__|_?build|buck-out|dist|venv)/`), rel) ||
 					extra != "" && pyregexp.Search(extra, rel)
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/decision/findings"
 )
 
@@ -159,6 +160,9 @@ func (t *Tool) ByExtension() bool {
 // Matches applies globs as Tool.Files describes.
 func Matches(globs []string, rel string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
+		if input.CheckGlob(glob) != nil {
+			return false
+		}
 		if strings.Contains(glob, "/") {
 			return doublestar.MatchUnvalidated(path.Clean(strings.TrimPrefix(glob, "/")), rel)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/editorconfig/editorconfig-core-go/v2"
 
 	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/configdetect/input"
 )
 
 // relative is path as seen from dir, with forward slashes.
@@ -26,27 +27,32 @@ func (s *Setup) lineEndsAt(keys ...string) {
 	}
 }
 
-// editorConfig returns what the .editorconfig files above path say about it.
-func (s *Setup) editorConfig(path string) map[string]string {
-	properties := map[string]string{}
+// editorConfig returns a look-up of what the .editorconfig files above say about a path.
+func (s *Setup) editorConfig() func(path, key string) string {
+	var dirs []string
+	var configs []*editorconfig.Editorconfig
 	for dir := range s.Search.Upward(s.From) {
-		content := s.Search.Read(filepath.Join(dir, ".editorconfig"))
-		config, _, err := editorconfig.ParseGraceful(bytes.NewReader(content))
-		if err != nil {
+		file := filepath.Join(dir, ".editorconfig")
+		config, _, err := editorconfig.ParseGraceful(bytes.NewReader(s.Search.Read(file)))
+		if err != nil || slices.ContainsFunc(config.Definitions, func(section *editorconfig.Definition) bool {
+			return !s.accepts(file, input.CheckGlob, section.Selector)
+		}) {
 			continue
 		}
-		if definition, err := config.GetDefinitionForFilename("/" + relative(dir, path)); err == nil {
-			for key, value := range definition.Raw {
-				if _, nearer := properties[key]; !nearer {
-					properties[key] = value
-				}
-			}
-		}
-		if config.Root {
+		if dirs, configs = append(dirs, dir), append(configs, config); config.Root {
 			break
 		}
 	}
-	return properties
+	return func(path, key string) string {
+		for i, config := range configs {
+			if definition, err := config.GetDefinitionForFilename("/" + relative(dirs[i], path)); err == nil {
+				if value, set := definition.Raw[key]; set {
+					return value
+				}
+			}
+		}
+		return ""
+	}
 }
 
 // nearest is the closest config of another kind than the tool's own, or nil.

@@ -32,7 +32,7 @@ var flake8 = Tool{
 			// It skips an excluded directory only when it walks there itself. Its * crosses slashes.
 			list := strings.Join([]string{config.Text("exclude"), config.Text("extend-exclude"), config.Text("extend_exclude")}, " ")
 			list = strings.NewReplacer(",", " ", "**/", "**/", "*/", "**/").Replace(list)
-			s.ignore(ignoring(config.Dir(), strings.Fields(list)))
+			s.ignore(s.ignoring(config.Dir(), strings.Fields(list)))
 		},
 		Parse: func(out Output) ([]finding, error) { return fromLines(flake8Line(), out.Stdout), nil },
 	},

@@ -6,10 +6,26 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/handrail/handrail/configdetect/input"
 )
 
+// accepts reports whether the patterns are within the limits. If not, the tool does not run.
+func (s *Setup) accepts(source string, check func(string) error, patterns ...string) bool {
+	for _, pattern := range patterns {
+		if err := check(pattern); err != nil {
+			s.Obstacle = source + ": " + err.Error()
+			return false
+		}
+	}
+	return true
+}
+
 // ignoring applies patterns in the style of .gitignore, read from dir.
-func ignoring(dir string, patterns []string) func(string) bool {
+func (s *Setup) ignoring(dir string, patterns []string) func(string) bool {
+	if !s.accepts("its list of files", input.CheckGlob, patterns...) {
+		patterns = nil
+	}
 	return func(path string) bool {
 		rel, ignored := relative(dir, path), false
 		for _, pattern := range patterns {
@@ -49,15 +65,18 @@ func (s *Setup) ignore(more func(string) bool) {
 
 // selectFiles applies a config's lists of globs. No include means every file.
 func (s *Setup) selectFiles(dir string, include, exclude []string) {
-	included := ignoring(dir, anchored(include))
+	included := s.ignoring(dir, anchored(include))
 	s.ignore(func(path string) bool { return include != nil && !included(path) })
-	s.ignore(ignoring(dir, anchored(exclude)))
+	s.ignore(s.ignoring(dir, anchored(exclude)))
 }
 
 // linesOf reads ignore files, whose names are meant from dir.
 func (s *Setup) linesOf(dir string, names ...string) (lines []string) {
 	for _, name := range names {
-		lines = slices.AppendSeq(lines, strings.Lines(string(s.Search.Read(filepath.Join(dir, name)))))
+		path := filepath.Join(dir, name)
+		if more := slices.Collect(strings.Lines(string(s.Search.Read(path)))); s.accepts(path, input.CheckGlob, more...) {
+			lines = append(lines, more...)
+		}
 	}
 	return lines
 }

@@ -45,14 +45,15 @@ var prettier = Tool{
 			if path := s.Search.File(s.Dir, ".gitignore"); path != "" {
 				s.Flags = append([]string{"--ignore-path", path}, s.Flags...)
 			}
-			s.SetsLineEnds = func(path string) bool { return prettierLineEnds(s, path) != "auto" }
+			property := s.editorConfig()
+			s.SetsLineEnds = func(path string) bool { return prettierLineEnds(s, path, property(path, "end_of_line")) != "auto" }
 		},
 	},
 }
 
 // prettierLineEnds is the endOfLine that the configs give a file, or "auto" for none.
-func prettierLineEnds(s *Setup, path string) string {
-	setting := cmp.Or(s.Config.Text("endOfLine"), s.editorConfig(path)["end_of_line"], "auto")
+func prettierLineEnds(s *Setup, path, inEditorConfig string) string {
+	setting := cmp.Or(s.Config.Text("endOfLine"), inEditorConfig, "auto")
 	overrides, _ := s.Config.Value("overrides").([]any)
 	for i := range overrides {
 		key := fmt.Sprint("overrides.", i)

@@ -24,7 +24,7 @@ var rustfmt = Tool{
 			config := os.DevNull
 			if s.Config != nil {
 				config = s.Config.Path
-				s.Ignores = ignoring(s.Config.Dir(), s.Config.Strings("ignore"))
+				s.Ignores = s.ignoring(s.Config.Dir(), s.Config.Strings("ignore"))
 			}
 			s.Dir, s.Env = s.From, []string{noRustupDownloads}
 			s.Flags = append(s.Flags, "--config-path", config, "--edition", rustEdition(s))

@@ -21,7 +21,8 @@ var shfmt = Tool{
 		Hooks:  []string{"shfmt", "shfmt-src", "shfmt-docker"},
 		Drop:   []string{"-w", "-l", "-d", "--list"},
 		Tune: func(s *Setup) {
-			s.Ignores = func(path string) bool { return s.editorConfig(path)["ignore"] == "true" }
+			property := s.editorConfig()
+			s.Ignores = func(path string) bool { return property(path, "ignore") == "true" }
 		},
 	},
 }

@@ -28,7 +28,7 @@ var stylelint = Tool{
 			s.Env = []string{"NODE_NO_WARNINGS=1"}
 			// It looks for its ignore file only where it runs.
 			if path := s.Search.File(s.From, ".stylelintignore"); path != "" {
-				s.ignore(ignoring(filepath.Dir(path), s.linesOf("", path)))
+				s.ignore(s.ignoring(filepath.Dir(path), s.linesOf("", path)))
 			}
 		},
 		Parse: func(out Output) ([]finding, error) {

@@ -14,7 +14,7 @@ var stylua = Tool{
 		Tune: func(s *Setup) {
 			s.lineEndsAt("line_endings")
 			for dir := range s.Search.Upward(s.From) {
-				s.ignore(ignoring(dir, s.linesOf(dir, ".styluaignore")))
+				s.ignore(s.ignoring(dir, s.linesOf(dir, ".styluaignore")))
 			}
 		},
 	},

@@ -20,10 +20,15 @@ var yamllint = Tool{
 			config := s.hookConfig("", "-c", "--config-file")
 			ignoredBy := func(table string) func(string) bool {
 				listed := strings.Split(strings.Join(config.Strings(table+".ignore"), "\n"), "\n")
-				return ignoring(s.Dir, append(listed, s.linesOf(s.Dir, config.Strings(table+".ignore-from-file")...)...))
+				return s.ignoring(s.Dir, append(listed, s.linesOf(s.Dir, config.Strings(table+".ignore-from-file")...)...))
 			}
 			s.Ignores = ignoredBy("")
-			s.Waives = func(path, rule string) bool { return ignoredBy("rules." + rule)(path) }
+			rules, _ := config.Value("rules").(map[string]any)
+			waived := map[string]func(string) bool{}
+			for rule := range rules {
+				waived[rule] = ignoredBy("rules." + rule)
+			}
+			s.Waives = func(path, rule string) bool { return waived[rule] != nil && waived[rule](path) }
 		},
 		Parse: func(out Output) ([]finding, error) { return fromLines(yamllintLine(), out.Stdout), nil },
 	},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/decision/text"
 )
 
@@ -25,6 +26,9 @@ func editJSON(content string, edit func(document, *hujson.Object) error) (string
 		body = "{}" + d.lineEnd
 	} else if text.Binary(body) {
 		return "", errors.New("line 1: it is not UTF-8")
+	}
+	if err := input.CheckJSON([]byte(body)); err != nil {
+		return "", err
 	}
 	// The parser wants a line end after a last comment.
 	value, err := hujson.Parse([]byte(body + "\n"))

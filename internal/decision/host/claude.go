@@ -3,6 +3,8 @@ package host
 import (
 	"cmp"
 	"strings"
+
+	"github.com/handrail/handrail/internal/decision/text"
 )
 
 var claude = Host{
@@ -85,7 +87,7 @@ func nestedReply(event Event, message string, objects bool) Reply {
 		return Reply{Stderr: message + "\n", Code: 2}
 	case event.Kind != AfterTool:
 		// The model is not listening, so tell the person.
-		return answer(fields{"systemMessage": message})
+		return answer(fields{"systemMessage": text.EscapeLines(message)})
 	}
 	return answer(fields{"hookSpecificOutput": fields{"hookEventName": cmp.Or(event.Name, "PostToolUse"), "additionalContext": message}})
 }

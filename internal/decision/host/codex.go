@@ -6,6 +6,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/decision/text"
 )
 
@@ -33,17 +34,21 @@ var codex = Host{
 		Entry:   grouped(60),
 		Trust:   "start codex here, trust the folder, and approve handrail's hooks in /hooks",
 		HomeVar: "CODEX_HOME", TrustFile: "config.toml", TrustLapses: true,
-		Trusted: func(config []byte, top string) bool {
+		Trusted: func(config []byte, top string) (bool, error) {
 			var settings struct {
 				Hooks struct{ State map[string]map[string]any }
 			}
-			_ = toml.Unmarshal(text.Decode(config), &settings)
+			config = text.Decode(config)
+			if err := input.CheckTOML(config); err != nil {
+				return false, err
+			}
+			_ = toml.Unmarshal(config, &settings)
 			for key, state := range settings.Hooks.State {
 				if strings.HasPrefix(key, filepath.Join(top, codexHooks)+":post_tool_use:") && state["trusted_hash"] != nil {
-					return true
+					return true, nil
 				}
 			}
-			return false
+			return false, nil
 		},
 	},
 }

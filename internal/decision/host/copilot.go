@@ -56,8 +56,9 @@ var copilot = Host{
 		},
 		Trust:   "start copilot here and trust the folder for future sessions",
 		HomeVar: "COPILOT_HOME", TrustFile: "config.json",
-		Trusted: func(config []byte, top string) bool {
-			return slices.ContainsFunc(field[[]string](lenient(config), "trustedFolders"), func(folder string) bool { return within(folder, top) })
+		Trusted: func(config []byte, top string) (bool, error) {
+			settings, err := lenient(config)
+			return slices.ContainsFunc(field[[]string](settings, "trustedFolders"), func(folder string) bool { return within(folder, top) }), err
 		},
 	},
 }

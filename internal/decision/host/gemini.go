@@ -38,8 +38,9 @@ var gemini = Host{
 		Entry:     grouped(60_000),
 		Trust:     "start gemini here and trust the folder",
 		TrustFile: "trustedFolders.json",
-		Trusted: func(config []byte, top string) bool {
-			rules, nearest, trusted := lenient(config), "", false
+		Trusted: func(config []byte, top string) (bool, error) {
+			rules, err := lenient(config)
+			nearest, trusted := "", false
 			for folder := range rules {
 				rule := rules.text(folder)
 				if rule == "TRUST_PARENT" {
@@ -49,7 +50,7 @@ var gemini = Host{
 					nearest, trusted = folder, slices.Contains([]string{"TRUST_FOLDER", "TRUST_PARENT"}, rule)
 				}
 			}
-			return trusted
+			return trusted, err
 		},
 	},
 }

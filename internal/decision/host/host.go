@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/decision/text"
 )
 
@@ -93,7 +94,7 @@ type Setup struct {
 	// Trust is the step without which the host ignores the hooks. Trusted tells whether it
 	// has been taken for a work tree, from TrustFile in the host's directory: $HomeVar, else ~/.NAME.
 	Trust, HomeVar, TrustFile string
-	Trusted                   func(config []byte, top string) bool
+	Trusted                   func(config []byte, top string) (bool, error)
 	// TrustLapses is set if the step must be taken again whenever a hook changes.
 	TrustLapses bool
 	// Caveat is said on installing.
@@ -111,8 +112,12 @@ type Reply struct {
 
 // Parse reads an event. Relative paths are read from its directory, else from cwd.
 func Parse(data []byte, cwd string) (event Event, err error) {
+	data = text.Decode(data)
+	if err := input.CheckJSON(data); err != nil {
+		return event, fmt.Errorf("the event on stdin: %w", err)
+	}
 	var payload object
-	if err := json.Unmarshal(text.Decode(data), &payload); err != nil || payload == nil {
+	if err := json.Unmarshal(data, &payload); err != nil || payload == nil {
 		if malformed, ok := errors.AsType[*json.SyntaxError](err); ok {
 			return event, fmt.Errorf("the event on stdin is not valid JSON: %w at byte %d", err, malformed.Offset)
 		}

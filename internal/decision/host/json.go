@@ -8,6 +8,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/decision/text"
 )
 
@@ -59,10 +60,14 @@ func answer(body fields) Reply {
 }
 
 // lenient reads a host's own config, which may have comments.
-func lenient(config []byte) (o object) {
-	standard, _ := hujson.Standardize(text.Decode(config))
+func lenient(config []byte) (o object, pastLimit error) {
+	config = text.Decode(config)
+	if err := input.CheckJSON(config); err != nil {
+		return nil, err
+	}
+	standard, _ := hujson.Standardize(config)
 	_ = json.Unmarshal(standard, &o)
-	return o
+	return o, nil
 }
 
 func within(dir, path string) bool {

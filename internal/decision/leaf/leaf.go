@@ -11,7 +11,7 @@ const tag = "leaf-agents-md"
 
 // Leaf is an instruction file below the project root.
 type Leaf struct {
-	// Path is from the root.
+	// Path is from the root, or absolute.
 	Path string
 	// Text is "" for a file too large to read.
 	Text string
@@ -36,8 +36,10 @@ func Fit(leaves []Leaf, inlineBytes, room int) (blocks []string) {
 	}
 	for i, pointer := range blocks {
 		if l := leaves[i]; l.Text != "" && len(l.Text) <= inlineBytes {
-			if block := l.wrap("", defuse(strings.TrimRight(l.Text, " \t\n"))); len(block)-len(pointer) <= room {
-				blocks[i], room = block, room-len(block)+len(pointer)
+			block := l.wrap("", defuse(strings.TrimRight(l.Text, " \t\n")))
+			// A reply on stderr is escaped, and must still fit.
+			if more := len(text.EscapeLines(block)) - len(pointer); more <= room {
+				blocks[i], room = block, room-more
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/decision/catalogue"
 	"github.com/handrail/handrail/internal/decision/choice"
 	"github.com/handrail/handrail/internal/decision/settings"
@@ -90,5 +91,5 @@ func (e Edit) Apply(old []byte) (next []byte, fits bool) {
 		addition = strings.ReplaceAll(addition, "\n", "\r\n")
 	}
 	next = []byte(string(old) + addition)
-	return next, utf8.Valid(next) && toml.Unmarshal(text.Decode(next), new(map[string]any)) == nil
+	return next, utf8.Valid(next) && input.CheckTOML(next) == nil && toml.Unmarshal(text.Decode(next), new(map[string]any)) == nil
 }

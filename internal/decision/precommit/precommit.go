@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/decision/pyregexp"
 )
 
@@ -54,6 +55,13 @@ func Load(search *configdetect.Search, top string) ([]*Hook, error) {
 				excludes:    append(config.Strings("exclude"), texts(entry["exclude"])...),
 				types:       texts(entry["types"]), anyTypes: texts(entry["types_or"]), otherTypes: texts(entry["exclude_types"]),
 			})
+		}
+	}
+	for _, hook := range hooks {
+		for _, pattern := range slices.Concat(hook.files, hook.excludes) {
+			if err := input.CheckRegexp(pattern); err != nil {
+				return nil, fmt.Errorf("%s: %w", config.Path, err)
+			}
 		}
 	}
 	return hooks, err

@@ -7,15 +7,21 @@ import (
 	"time"
 
 	"github.com/dlclark/regexp2"
+
+	"github.com/handrail/handrail/configdetect/input"
 )
 
 var compiled sync.Map
 
 // Search is Python's re.search. A pattern of several lines is verbose, as
-// black takes it to be. One that does not compile matches nothing.
+// black takes it to be. One that does not compile, or is past the nesting
+// limit, matches nothing.
 func Search(pattern, subject string) bool {
 	known, ok := compiled.Load(pattern)
 	if !ok {
+		if input.CheckRegexp(pattern) != nil {
+			return false
+		}
 		options := regexp2.RegexOptions(regexp2.RE2)
 		if strings.Contains(pattern, "\n") {
 			options |= regexp2.IgnorePatternWhitespace

@@ -13,14 +13,18 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/decision/text"
 )
 
 // Parse lays the file's content over the defaults. An unknown key is only a
 // warning, so that a file written for a later release still works.
 func Parse(content []byte) (s Settings, warnings []string, err error) {
-	s = Default()
-	err = toml.NewDecoder(bytes.NewReader(text.Decode(content))).DisallowUnknownFields().Decode(&s)
+	s, content = Default(), text.Decode(content)
+	if err := input.CheckTOML(content); err != nil {
+		return s, nil, fmt.Errorf("%s: %w", FileName, err)
+	}
+	err = toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&s)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		for _, key := range unknown.Errors {
 			line, _ := key.Position()
@@ -56,6 +60,9 @@ func (s *Settings) validate() error {
 	}
 	if !filepath.IsLocal(s.Handoff.Path) {
 		problems = append(problems, fmt.Errorf("handoff.path %q must stay inside the repository", s.Handoff.Path))
+	}
+	if err := input.CheckGlob(s.Handoff.Path); err != nil {
+		problems = append(problems, fmt.Errorf("handoff.path: %w", err))
 	}
 	if s.Leaf.InlineBytes < 0 {
 		problems = append(problems, errors.New("leaf.inline_bytes cannot be negative"))

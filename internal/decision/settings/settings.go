@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/handrail/handrail/configdetect/input"
 )
 
 // FileName is the settings file, at the top of a work tree.
@@ -106,6 +108,9 @@ func (g Globs) Match(rel string) bool {
 // Validate names the first pattern that is malformed.
 func (g Globs) Validate() error {
 	for _, pattern := range g {
+		if err := input.CheckGlob(pattern); err != nil {
+			return err
+		}
 		if pattern == "" || !doublestar.ValidatePattern(pattern) {
 			return fmt.Errorf("%q is not a valid glob", pattern)
 		}

@@ -7,10 +7,15 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/handrail/handrail/configdetect/input"
 )
 
 // Unknown stands in a word for a part that only running the line could tell.
 const Unknown = "\x00"
+
+// maxLine bounds the tree that the parser builds before it can be measured.
+const maxLine = 1 << 20
 
 // Command is one simple command of a line.
 type Command struct {
@@ -26,7 +31,8 @@ type Command struct {
 }
 
 // Parse lists a line's commands in order, as if started in dir. It runs
-// nothing. A cd counts if isDir agrees; a line that does not parse has no commands.
+// nothing. A cd counts if isDir agrees; a line that does not parse, or is past
+// the limits of size or nesting, has no commands.
 func Parse(line, dir, home string, isDir func(string) bool) []Command {
 	p := parser{home: home, isDir: isDir}
 	p.script(line, Command{Dir: dir}, 0)
@@ -40,9 +46,35 @@ type parser struct {
 }
 
 func (p *parser) script(line string, scope Command, depth int) {
-	if file, err := syntax.NewParser().Parse(strings.NewReader(line), ""); err == nil && depth < 4 {
+	if len(line) > maxLine || depth >= 4 {
+		return
+	}
+	if file, err := syntax.NewParser().Parse(strings.NewReader(line), ""); err == nil && withinLimits(file) {
 		p.statements(file.Stmts, scope, depth)
 	}
+}
+
+// withinLimits measures the tree, in which each link of a chain of && or | is a level.
+func withinLimits(file *syntax.File) bool {
+	levels, parts, within := []int{0}, 0, true
+	syntax.Walk(file, func(node syntax.Node) bool {
+		level := levels[len(levels)-1]
+		switch node.(type) {
+		case nil:
+			levels = levels[:len(levels)-1]
+			return true
+		case *syntax.Stmt, *syntax.Word, *syntax.Assign:
+			parts++
+		case *syntax.File, *syntax.CallExpr, *syntax.Lit:
+		default:
+			level++
+		}
+		if within = within && level <= input.MaxDepth && parts <= input.MaxParts; within {
+			levels = append(levels, level)
+		}
+		return within
+	})
+	return within
 }
 
 // statements takes its scope by value, as a subshell does.

@@ -18,6 +18,26 @@ func TestARealShellReadsBackWhatJoinWrote(t *testing.T) {
 	}
 }
 
+func TestALinePastTheLimitsHasNoCommands(t *testing.T) {
+	count := func(line string) int { return len(Parse(line, "/", "/", func(string) bool { return true })) }
+	for _, shape := range [][2]string{
+		{"$(", ")"}, {"( ", " )"}, {"((", "))"}, {"a && ", ""}, {"a | ", ""}, {"{ ", "; }"}, {`"${a:-`, `}"`}, {"$((1+", "))"}, {"if a; then ", "; fi"},
+	} {
+		nest := func(n int) string { return "first; " + strings.Repeat(shape[0], n) + "x" + strings.Repeat(shape[1], n) }
+		if count(nest(100)) == 0 {
+			t.Errorf("%q is refused at 100 levels", shape)
+		}
+		for _, n := range []int{1001, 20_000, 4_000_000} {
+			if got := count(nest(n)) + count(strings.Repeat(shape[0], n)); got != 0 {
+				t.Errorf("%q has %d commands at %d levels", shape, got, n)
+			}
+		}
+	}
+	if noise := strings.Repeat("$( (a && |", 5000); count("a '"+noise+"' <<'E' # "+noise+"\n"+noise+"\nE\n") != 1 {
+		t.Error("quoted text counts as nesting")
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, word := range append(awkward, "cd a && (cd b; cat <<E\n$(x)\nE\n) | sh -c 'A=b env git add \"$x\"/y'") {
 		f.Add(word)

@@ -3,36 +3,20 @@
 package text
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/handrail/handrail/configdetect/input"
 )
 
 // BOM is the UTF-8 byte-order mark.
 const BOM = "\xef\xbb\xbf"
 
 // Decode returns data as UTF-8 without a byte-order mark.
-func Decode(data []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		order = binary.BigEndian
-	default:
-		return bytes.TrimPrefix(data, []byte(BOM))
-	}
-	units := make([]uint16, 0, len(data)/2)
-	for i := 2; i+1 < len(data); i += 2 {
-		units = append(units, order.Uint16(data[i:]))
-	}
-	return []byte(string(utf16.Decode(units)))
-}
+func Decode(data []byte) []byte { return input.Decode(data) }
 
 // Lines splits s after each line feed. The lines keep their ends.
 func Lines(s string) []string {
@@ -45,7 +29,8 @@ func LF(s string) string {
 }
 
 // Escape makes s safe to show as one line: control characters and bytes that
-// are not UTF-8 are spelled out, so they cannot start a line or drive a terminal.
+// are not UTF-8 are spelled out, so they cannot start a line, reorder one or
+// drive a terminal.
 func Escape(s string) string {
 	var out strings.Builder
 	for len(s) > 0 {
@@ -53,7 +38,8 @@ func Escape(s string) string {
 		switch {
 		case r == '\n':
 			out.WriteString(`\n`)
-		case r == utf8.RuneError && size == 1, unicode.IsControl(r) && r != '\t':
+		case r == utf8.RuneError && size == 1, unicode.IsControl(r) && r != '\t',
+			r >= utf8.RuneSelf && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
 			for _, b := range []byte(s[:size]) {
 				fmt.Fprintf(&out, `\x%02x`, b)
 			}
@@ -63,6 +49,15 @@ func Escape(s string) string {
 		s = s[size:]
 	}
 	return out.String()
+}
+
+// EscapeLines is Escape for a text of several lines.
+func EscapeLines(s string) string {
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		lines[i] = Escape(line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Clip shortens s to at most limit bytes, on a character boundary.

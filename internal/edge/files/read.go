@@ -2,45 +2,24 @@
 package files
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/handrail/handrail/configdetect/input"
 )
 
 // Limit is the size of the largest source, config or handoff file.
-const Limit = 8 << 20
+const Limit = input.MaxSize
 
 // ErrTooLarge is wrapped by the error for input past its limit.
-var ErrTooLarge = errors.New("larger than the limit")
+var ErrTooLarge = input.ErrTooLarge
 
 // Read returns a regular file's content.
-func Read(path string) ([]byte, error) {
-	// Without O_NONBLOCK, opening a named pipe would wait for a writer.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	}
-	if info.Size() > Limit {
-		return nil, TooLarge(path, Limit)
-	}
-	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	_, err = content.ReadFrom(file)
-	return content.Bytes(), err
-}
+func Read(path string) ([]byte, error) { return input.Read(path) }
 
 // ReadOptional is Read, with an absent file read as nil.
 func ReadOptional(path string) ([]byte, error) {
@@ -61,14 +40,10 @@ func ReadAll(stream io.Reader, name string, limit int64) ([]byte, error) {
 }
 
 // TooLarge is the error for input past its limit.
-func TooLarge(name string, limit int64) error {
-	return fmt.Errorf("%s is %w of %d MiB", name, ErrTooLarge, limit>>20)
-}
+func TooLarge(name string, limit int64) error { return input.TooLarge(name, limit) }
 
 // Absent reports whether err means that there is no such file.
-func Absent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
+func Absent(err error) bool { return input.Absent(err) }
 
 // Exists reports whether anything is at path.
 func Exists(path string) bool {
@@ -84,18 +59,7 @@ func IsDir(path string) bool {
 
 // WorkTreeTop returns the nearest directory at or above dir that has a git
 // directory or a link to one, or "".
-func WorkTreeTop(dir string) string {
-	for {
-		dotGit := filepath.Join(dir, ".git")
-		if info, err := os.Stat(dotGit); err == nil && (!info.IsDir() || Exists(filepath.Join(dotGit, "HEAD"))) {
-			return dir
-		}
-		if filepath.Dir(dir) == dir {
-			return ""
-		}
-		dir = filepath.Dir(dir)
-	}
-}
+func WorkTreeTop(dir string) string { return input.WorkTreeTop(dir) }
 
 // Real resolves the links in as much of an absolute path as exists.
 func Real(path string) string {

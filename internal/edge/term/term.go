@@ -99,6 +99,14 @@ func animated() bool {
 	return IsTerminal(os.Stderr) && os.Getenv("TERM") != "dumb"
 }
 
+// Path is a path for stdout: exact for the script that will open it, and escaped on a terminal.
+func Path(path string) string {
+	if IsTerminal(os.Stdout) {
+		return text.Escape(path)
+	}
+	return path
+}
+
 // IsTerminal reports whether a person is at the other end of the stream.
 func IsTerminal(stream *os.File) bool {
 	return term.IsTerminal(int(stream.Fd()))

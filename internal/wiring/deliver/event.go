@@ -22,7 +22,8 @@ const reportsLoads = "host-reports-loads"
 
 // Answer returns the leaves that the event calls for, in at most room bytes.
 func Answer(log *term.Printer, event *host.Event, room int) string {
-	if event.Kind != host.AfterTool && event.Kind != host.Compacted && event.Kind != host.InstructionsLoaded {
+	willEdit := event.Kind == host.BeforeTool && len(event.Edited) > 0
+	if event.Kind != host.AfterTool && event.Kind != host.Compacted && event.Kind != host.InstructionsLoaded && !willEdit {
 		return ""
 	}
 	id := event.Session
@@ -30,33 +31,40 @@ func Answer(log *term.Printer, event *host.Event, room int) string {
 		id = session.Current("", "").Key()
 	}
 	memory, context := state.OfSession(id), "leaves-"+state.Key(event.Agent)
-	if event.Kind == host.Compacted {
+	had := marks{memory.Sub(context), log}
+	switch event.Kind {
+	case host.Compacted:
 		memory.Remove(context)
 		return ""
-	}
-	had := memory.Sub(context)
-	mark := func(dir state.Dir, name string) bool {
-		first, err := dir.Once(name)
-		if err != nil {
-			log.Say(term.Bad, "cannot remember what was delivered: %v", err)
+	case host.BeforeTool:
+		for _, path := range event.Edited {
+			had.beforeEdit(locate(path))
 		}
-		return first
+		return ""
 	}
-	t := openTree(log, cmp.Or(event.Project, os.Getenv("CLAUDE_PROJECT_DIR"), event.Dir))
 	for _, path := range event.Loaded {
-		mark(had, state.Key(files.Real(path)))
-		mark(memory, reportsLoads)
+		had.set(locate(path))
+		_, _ = memory.Once(reportsLoads) // set has reported any fault
 	}
-	leaves, reals := t.collect(touched(event, t.root), func(real string) bool { return had.Has(state.Key(real)) })
+	if event.Kind == host.InstructionsLoaded {
+		return "" // no reply to it reaches the model
+	}
+	t := openTree(log, cmp.Or(event.Project, os.Getenv("CLAUDE_PROJECT_DIR"), event.Dir), event.Dir)
+	paths, handled := touched(event, t.root)
+	for _, path := range handled {
+		had.afterEdit(locate(path))
+	}
+	leaves, sources := t.collect(paths, had.current)
 	if len(leaves) == 0 {
 		return ""
 	}
 	state.Sessions().Prune()
 	var blocks []string
 	for i, block := range leaf.Fit(leaves, t.settings.Leaf.InlineBytes, room) {
-		byHost := t.hostWillLoad(event, filepath.Join(t.root, leaves[i].Path))
+		// A host loads a leaf once, and not again when it changes.
+		byHost := t.hostWillLoad(event, sources[i].path) && !had.outdated(sources[i])
 		// Its report is surer than our forecast.
-		if awaited := byHost && memory.Has(reportsLoads); !awaited && mark(had, state.Key(reals[i])) && !byHost {
+		if awaited := byHost && memory.Has(reportsLoads); !awaited && had.set(sources[i]) && !byHost {
 			blocks = append(blocks, block)
 		}
 	}
@@ -67,6 +75,9 @@ func Answer(log *term.Printer, event *host.Event, room int) string {
 func (t *tree) hostWillLoad(event *host.Event, path string) bool {
 	h := event.Host
 	if !event.Reads || !h.LoadsOnRead || h.SessionVar != "" && (event.Session == "" || os.Getenv(h.SessionVar) != event.Session) {
+		return false
+	}
+	if _, inside := files.Below(t.root, path); !inside {
 		return false
 	}
 	if h.OwnLeaf != "" {
@@ -82,13 +93,22 @@ func (t *tree) hostWillLoad(event *host.Event, path string) bool {
 	return filepath.Base(path) == "AGENTS.md"
 }
 
-func touched(event *host.Event, root string) []string {
-	paths := slices.Concat(event.Edited, event.Seen)
+// onlyLooks reports whether a command that names a file neither writes it nor shows all of it.
+func onlyLooks(command shell.Command) bool {
+	return len(command.Argv) > 0 && slices.Contains(strings.Fields("git ls stat wc test [ file find du grep rg head tail diff cmp"), filepath.Base(command.Argv[0]))
+}
+
+// touched returns the event's paths, and those of them that the agent has itself written or read.
+func touched(event *host.Event, root string) (paths, handled []string) {
+	paths, handled = slices.Concat(event.Edited, event.Seen), slices.Clone(event.Edited)
+	if event.Reads {
+		handled = slices.Clone(paths)
+	}
 	for _, hit := range event.Hits {
 		paths = append(paths, filepath.Dir(hit)) // a leaf among the hits has not been read
 	}
 	if event.Command == "" {
-		return paths
+		return paths, handled
 	}
 	commands := project.Commands(event, event.Dir)
 	if slices.ContainsFunc(commands, func(c shell.Command) bool { return c.Lost }) {
@@ -96,10 +116,13 @@ func touched(event *host.Event, root string) []string {
 		commands = append(commands, project.Commands(event, root)...)
 	}
 	for _, command := range commands {
-		paths = append(paths, slices.DeleteFunc(command.Paths(), func(path string) bool {
+		named := slices.DeleteFunc(command.Paths(), func(path string) bool {
 			// A word is a path if it exists, or lies in a directory that it names.
 			return !files.Exists(path) && (filepath.Dir(path) == command.Dir || !files.IsDir(filepath.Dir(path)))
-		})...)
+		})
+		if paths = append(paths, named...); !onlyLooks(command) {
+			handled = append(handled, named...)
+		}
 	}
-	return append(paths, event.Dir)
+	return append(paths, event.Dir), handled
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/handrail/handrail/internal/decision/host"
 	"github.com/handrail/handrail/internal/decision/leaf"
+	"github.com/handrail/handrail/internal/decision/text"
 	"github.com/handrail/handrail/internal/edge/cli"
 	"github.com/handrail/handrail/internal/edge/files"
 	"github.com/handrail/handrail/internal/edge/term"
@@ -53,10 +54,10 @@ func show(log *term.Printer, paths []string) error {
 	for i, path := range paths {
 		paths[i] = files.From(cwd, path)
 	}
-	t := openTree(log, cwd)
-	leaves, _ := t.collect(paths, func(string) bool { return false })
+	t := openTree(log, cwd, cwd)
+	leaves, _ := t.collect(paths, func(found) bool { return false })
 	if blocks := leaf.Fit(leaves, t.settings.Leaf.InlineBytes, math.MaxInt); blocks != nil {
-		fmt.Println(strings.Join(blocks, "\n"))
+		fmt.Println(text.EscapeLines(strings.Join(blocks, "\n")))
 	}
 	return nil
 }

@@ -18,17 +18,27 @@ import (
 
 // tree is the project whose leaves are delivered.
 type tree struct {
-	root     string
+	root string
+	// away is set if the agent is in another work tree, where a path from the root would name another file.
+	away     bool
 	settings settings.Settings
 	log      *term.Printer
 }
 
 // found is a leaf by its name, and by the file that it really is.
-type found struct{ path, real string }
+type found struct {
+	path, real string
+	// version is taken before the file is read, so that no change goes unseen.
+	version version
+}
 
-func openTree(log *term.Printer, projectDir string) *tree {
+func openTree(log *term.Printer, projectDir, agentDir string) *tree {
 	projectDir = files.Real(projectDir)
 	t := &tree{root: cmp.Or(files.WorkTreeTop(projectDir), projectDir), log: log}
+	if agentDir != projectDir {
+		top := t.topOf(files.Real(agentDir))
+		t.away = top != "" && top != t.root
+	}
 	s, warnings, err := project.Settings(t.root)
 	if t.settings = s; err != nil {
 		log.Say(term.Bad, "going on with the default settings: %v", err)
@@ -40,8 +50,8 @@ func openTree(log *term.Printer, projectDir string) *tree {
 }
 
 // collect reads the nearest leaf of each path, unless the agent has had it or
-// is touching it. It also returns the file that each really is.
-func (t *tree) collect(paths []string, had func(real string) bool) (leaves []leaf.Leaf, reals []string) {
+// is touching it. It also returns where each was found.
+func (t *tree) collect(paths []string, had func(found) bool) (leaves []leaf.Leaf, sources []found) {
 	skip, visited := map[string]bool{}, map[string]bool{}
 	var dirs []string
 	for _, path := range paths {
@@ -55,7 +65,7 @@ func (t *tree) collect(paths []string, had func(real string) bool) (leaves []lea
 	}
 	var chains [][]found
 	for _, dir := range dirs {
-		if chain := t.chain(dir); len(chain) > 0 && !skip[chain[0].real] && !had(chain[0].real) {
+		if chain := t.chain(dir); len(chain) > 0 && !skip[chain[0].real] && !had(chain[0]) {
 			chains, skip[chain[0].real] = append(chains, chain), true
 		}
 	}
@@ -65,41 +75,64 @@ func (t *tree) collect(paths []string, had func(real string) bool) (leaves []lea
 			t.log.Say(term.Bad, "%v", err)
 			continue
 		}
-		l := leaf.Leaf{Path: t.rel(chain[0].path), Text: leaf.Text(content)}
+		l := leaf.Leaf{Path: t.show(chain[0].path), Text: leaf.Text(content)}
 		if err == nil && strings.TrimSpace(l.Text) == "" {
 			continue
 		}
 		for _, above := range chain[1:] {
-			if !skip[above.real] && !had(above.real) {
-				l.Above, skip[above.real] = append(l.Above, t.rel(above.path)), true
+			if !skip[above.real] && !had(above) {
+				l.Above, skip[above.real] = append(l.Above, t.show(above.path)), true
 			}
 		}
-		leaves, reals = append(leaves, l), append(reals, chain[0].real)
+		leaves, sources = append(leaves, l), append(sources, chain[0])
 	}
-	return leaves, reals
+	return leaves, sources
 }
 
-func (t *tree) rel(path string) string {
-	rel, _ := files.Below(t.root, path)
-	return rel
+// show is a path by which the agent can read the file.
+func (t *tree) show(path string) string {
+	if rel, inside := files.Below(t.root, path); inside && !t.away {
+		return rel
+	}
+	return filepath.ToSlash(path)
 }
 
-// chain lists the leaves from dir upward, short of the root or of a linked worktree's top.
+// topOf returns the top of the project's work tree that holds dir, or "".
+func (t *tree) topOf(dir string) string {
+	if _, inside := files.Below(t.root, dir); inside {
+		for dir != t.root && !git.IsLinkedWorktree(dir) {
+			dir = filepath.Dir(dir)
+		}
+		return dir
+	}
+	repository := func(top string) string { return files.Real(git.Open(top).CommonDir()) }
+	// The nearest top may be a submodule's.
+	for top := files.WorkTreeTop(dir); top != ""; top = files.WorkTreeTop(filepath.Dir(top)) {
+		if repository(top) == repository(t.root) {
+			return top
+		} else if top == filepath.Dir(top) {
+			break
+		}
+	}
+	return ""
+}
+
+// chain lists the leaves from dir upward, short of the top of its work tree.
 func (t *tree) chain(dir string) (chain []found) {
-	if _, inside := files.Below(t.root, dir); !inside {
+	top := t.topOf(dir)
+	if rel, _ := files.Below(top, dir); top == "" || t.settings.Leaf.Exclude.Match(rel) {
 		return nil
 	}
-	top := dir
-	for ; top != t.root && !git.IsLinkedWorktree(top); top = filepath.Dir(top) {
-		if l, ok := t.leafIn(top); ok {
+	for ; dir != top; dir = filepath.Dir(dir) {
+		if l, ok := t.leafIn(dir); ok {
 			chain = append(chain, l)
 		}
 	}
-	if rel, _ := files.Below(top, dir); t.settings.Leaf.Exclude.Match(rel) {
-		return nil
-	}
 	return slices.DeleteFunc(chain, func(l found) bool {
-		rel, inside := files.Below(t.root, l.real)
+		rel, inside := files.Below(top, l.real)
+		if !inside {
+			rel, inside = files.Below(t.root, l.real)
+		}
 		rootsOwn := filepath.Dir(l.real) == top && slices.Contains(t.settings.Leaf.Names, filepath.Base(l.real))
 		return !inside || rootsOwn || strings.Contains("/"+rel, "/.git/")
 	})
@@ -110,9 +143,9 @@ func (t *tree) leafIn(dir string) (found, bool) {
 		for _, spelling := range leaf.Spellings(name) {
 			path := filepath.Join(dir, spelling)
 			if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSymlink != 0 {
-				return found{path, files.Real(path)}, true
+				return locate(path), true
 			} else if err == nil && !info.IsDir() && (info.Size() > 0 || !info.Mode().IsRegular()) {
-				return found{path, path}, true
+				return found{path, path, versionOf(info)}, true
 			}
 		}
 	}

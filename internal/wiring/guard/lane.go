@@ -132,7 +132,7 @@ func (g *guard) handoffPath(args []string) error {
 		err = g.create(l)
 	}
 	if err == nil {
-		fmt.Println(l.file())
+		fmt.Println(term.Path(l.file()))
 	}
 	return err
 }

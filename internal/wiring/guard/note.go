@@ -9,6 +9,7 @@ import (
 
 	"github.com/handrail/handrail/internal/decision/note"
 	"github.com/handrail/handrail/internal/decision/settings"
+	"github.com/handrail/handrail/internal/decision/text"
 	"github.com/handrail/handrail/internal/edge/term"
 )
 
@@ -27,7 +28,7 @@ func (g *guard) findNote(verb string, args []string, define func(*flag.FlagSet))
 	if err != nil {
 		return n, err
 	}
-	if len(operands) != 1 || !onePathElement(strings.TrimPrefix(operands[0], "#")) {
+	if len(operands) != 1 || !onePathElement(strings.TrimPrefix(operands[0], "#")) || text.Escape(operands[0]) != operands[0] {
 		return n, g.Usage("%s needs one issue, such as 146", verb)
 	}
 	n.issue = strings.TrimPrefix(operands[0], "#")

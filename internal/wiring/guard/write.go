@@ -34,7 +34,7 @@ func (g *guard) writeHandoff(args []string) error {
 	}
 	defer func() {
 		content, _ := files.Read(l.file())
-		fmt.Printf("%s\t%s\n", l.file(), digestOf(content))
+		fmt.Printf("%s\t%s\n", term.Path(l.file()), digestOf(content))
 	}()
 	if err := g.commitHandoff(l, r.subject); err != nil || r.noPush || l.target.Remote == "" {
 		return err

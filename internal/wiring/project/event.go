@@ -6,6 +6,7 @@ import (
 
 	"github.com/handrail/handrail/internal/decision/host"
 	"github.com/handrail/handrail/internal/decision/shell"
+	"github.com/handrail/handrail/internal/decision/text"
 	"github.com/handrail/handrail/internal/edge/cli"
 	"github.com/handrail/handrail/internal/edge/files"
 )
@@ -25,7 +26,7 @@ func Event() (*host.Event, error) {
 // Send gives a reply to the host.
 func Send(reply host.Reply) error {
 	fmt.Fprint(os.Stdout, reply.Stdout)
-	fmt.Fprint(os.Stderr, reply.Stderr)
+	fmt.Fprint(os.Stderr, text.EscapeLines(reply.Stderr)) // hosts show it to the person too
 	return cli.Exit(reply.Code)
 }
 

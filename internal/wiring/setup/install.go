@@ -89,5 +89,10 @@ func (s *setup) trusted(h *host.Host) bool {
 	}
 	home, _ := os.UserHomeDir()
 	dir := cmp.Or(os.Getenv(h.Setup.HomeVar), filepath.Join(home, "."+h.Name))
-	return h.Setup.Trusted([]byte(read(filepath.Join(dir, h.Setup.TrustFile))), s.repo.Top)
+	path := filepath.Join(dir, h.Setup.TrustFile)
+	trusted, err := h.Setup.Trusted([]byte(read(path)), s.repo.Top)
+	if err != nil {
+		s.Say(term.Caution, "%s: %v", path, err)
+	}
+	return trusted
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/handrail/handrail/internal/decision/shell"
+	"github.com/handrail/handrail/internal/shell"
 )
 
 func BenchmarkSpeed(b *testing.B) {

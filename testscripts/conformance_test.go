@@ -13,16 +13,17 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/handrail/handrail/internal/decision/catalogue"
 	"github.com/handrail/handrail/internal/decision/findings"
 	"github.com/handrail/handrail/internal/testbed"
+	"github.com/handrail/handrail/internal/tool"
+	"github.com/handrail/handrail/internal/tool/builtin"
 )
 
 // TestConformance takes every role of every tool through the same cases.
 // docs/adding-a-tool.md describes the fixtures.
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	for _, tool := range catalogue.Tools {
+	for _, tool := range builtin.Tools {
 		if tool.Format != nil {
 			t.Run(tool.Name+"/format", func(t *testing.T) { newTrial(t, tool, tool.Format).formats() })
 		}
@@ -35,8 +36,8 @@ func TestConformance(t *testing.T) {
 // trial is one role of a tool, in a repository made from its fixture.
 type trial struct {
 	*testbed.Repo
-	tool    *catalogue.Tool
-	command *catalogue.Command
+	tool    *tool.Tool
+	command *tool.Command
 	// fixture holds both the header's fields and the files.
 	fixture            map[string]string
 	first, second, odd string
@@ -46,7 +47,7 @@ type trial struct {
 	written map[string]string
 }
 
-func newTrial(t *testing.T, tool *catalogue.Tool, command *catalogue.Command) *trial {
+func newTrial(t *testing.T, tool *tool.Tool, command *tool.Command) *trial {
 	t.Parallel()
 	archive, err := txtar.ParseFile(filepath.Join("tools", tool.Name+".txtar"))
 	if err != nil {

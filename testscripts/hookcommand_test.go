@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/handrail/handrail/internal/decision/host"
+	"github.com/handrail/handrail/internal/host"
 	"github.com/handrail/handrail/internal/testbed"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/handrail/handrail/internal/edge/cli"
+	"github.com/handrail/handrail/internal/cli"
 	"github.com/handrail/handrail/internal/testbed"
 )
 

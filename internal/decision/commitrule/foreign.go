@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/claims"
-	"github.com/handrail/handrail/internal/decision/settings"
+	"github.com/handrail/handrail/internal/ledger"
+	"github.com/handrail/handrail/internal/settings"
 )
 
 // Entry is one staged path. A rename is two.
@@ -14,7 +14,7 @@ type Entry struct {
 	Deleted bool
 	// Brought is set if a merge, cherry-pick, revert or rebase staged it.
 	Brought bool
-	claims.Evidence
+	ledger.Evidence
 }
 
 // Commit is what the rule on foreign entries looks at.
@@ -68,9 +68,9 @@ func Mixed(c Commit) map[string]string {
 	return owners
 }
 
-func isAgent(o claims.Owner) bool { return o.Agent }
+func isAgent(o ledger.Owner) bool { return o.Agent }
 
-func names(owners []claims.Owner) string {
+func names(owners []ledger.Owner) string {
 	var all []string
 	for _, owner := range owners {
 		all = append(all, owner.Name)

@@ -2,9 +2,7 @@
 // operation in progress, and whether its entries are the committer's.
 package commitrule
 
-import (
-	"github.com/handrail/handrail/internal/decision/claims"
-)
+import "github.com/handrail/handrail/internal/ledger"
 
 // Situation is the state of the repository, and the commit being asked for.
 type Situation struct {
@@ -16,7 +14,7 @@ type Situation struct {
 	// Invited is set where a rebase has stopped so that someone can commit.
 	Invited bool
 	// Rebaser is who started the rebase, if known and live.
-	Rebaser *claims.Owner
+	Rebaser *ledger.Owner
 	// Marked lists the files to which the commit adds conflict markers.
 	Marked []string
 

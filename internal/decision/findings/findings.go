@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/handrail/handrail/internal/decision/hunks"
+	"github.com/handrail/handrail/internal/diff"
 )
 
 // Finding is one thing that a linter reports. Lines and columns count from 1.
@@ -84,10 +84,10 @@ func (b Baseline) blind() bool {
 // on lines that it has too count as old.
 func New(content string, current []Finding, baseline Baseline) []Finding {
 	base, old := baseline.Content, baseline.Findings
-	before, after := hunks.Bare(base), hunks.Bare(content)
-	diff := hunks.Diff(before, after)
-	oldSide := side{before, places(len(before), diff, func(h hunks.Hunk) hunks.Span { return h.Old })}
-	newSide := side{after, places(len(after), diff, func(h hunks.Hunk) hunks.Span { return h.New })}
+	before, after := diff.Bare(base), diff.Bare(content)
+	hunks := diff.Diff(before, after)
+	oldSide := side{before, places(len(before), hunks, func(h diff.Hunk) diff.Span { return h.Old })}
+	newSide := side{after, places(len(after), hunks, func(h diff.Hunk) diff.Span { return h.New })}
 	current, old = slices.Clone(current), slices.Clone(old)
 	// From the surest sign of being the same finding to the weakest.
 	for _, sign := range []func(side, Finding) string{side.spot, side.lineText, side.place, side.position} {
@@ -133,9 +133,9 @@ type side struct {
 
 // places numbers lines so that both sides agree: the nth unchanged line is n,
 // and every line of the nth hunk is -n.
-func places(count int, diff []hunks.Hunk, span func(hunks.Hunk) hunks.Span) []int {
+func places(count int, hunks []diff.Hunk, span func(diff.Hunk) diff.Span) []int {
 	numbers := make([]int, count)
-	for n, hunk := range diff {
+	for n, hunk := range hunks {
 		for line := span(hunk).Start; line < span(hunk).End; line++ {
 			numbers[line] = -1 - n
 		}

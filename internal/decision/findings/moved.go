@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/hunks"
+	"github.com/handrail/handrail/internal/diff"
 )
 
 // Removed is what a change took out of one file, and so may have moved to
@@ -16,10 +16,10 @@ type Removed struct {
 
 // RemovedFrom finds the lines of before that after lacks.
 func RemovedFrom(before, after string) Removed {
-	old, removed := hunks.Bare(before), Removed{map[int]string{}}
-	for _, h := range hunks.Diff(old, hunks.Bare(after)) {
+	old, removed := diff.Bare(before), Removed{map[int]string{}}
+	for _, h := range diff.Diff(old, diff.Bare(after)) {
 		for i := h.Old.Start; i < h.Old.End; i++ {
-			if letters := hunks.Letters(old[i]); letters != "" {
+			if letters := diff.Letters(old[i]); letters != "" {
 				removed.lines[i+1] = letters
 			}
 		}
@@ -33,12 +33,12 @@ func sameLine(a, b string) bool {
 }
 
 func lettersAt(lines []string, f Finding) string {
-	return hunks.Letters(side{lines: lines}.lineText(f))
+	return diff.Letters(side{lines: lines}.lineText(f))
 }
 
 // MayExplain reports whether one of content's findings stands on a removed line.
 func (r Removed) MayExplain(content string, found []Finding) bool {
-	lines := hunks.Bare(content)
+	lines := diff.Bare(content)
 	return slices.ContainsFunc(found, func(f Finding) bool {
 		letters := lettersAt(lines, f)
 		for _, removed := range r.lines {
@@ -53,7 +53,7 @@ func (r Removed) MayExplain(content string, found []Finding) bool {
 // Excuse drops those of content's findings that came with a removed line. old
 // is the old file's baseline; each of its findings is spent by excusing one.
 func (r Removed) Excuse(content string, found []Finding, old *Baseline) []Finding {
-	lines, spent := hunks.Bare(content), map[int]bool{}
+	lines, spent := diff.Bare(content), map[int]bool{}
 	return slices.DeleteFunc(found, func(f Finding) bool {
 		letters := lettersAt(lines, f)
 		at := slices.IndexFunc(old.Findings, func(o Finding) bool { return o.kind() == f.kind() && sameLine(letters, r.lines[o.Line]) })

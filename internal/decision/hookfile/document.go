@@ -10,7 +10,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/handrail/handrail/configdetect/input"
-	"github.com/handrail/handrail/internal/decision/text"
+	"github.com/handrail/handrail/internal/text"
 )
 
 // document is a JSON file being edited, and the layout that additions follow.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/handrail/handrail/internal/decision/host"
+	"github.com/handrail/handrail/internal/host"
 )
 
 func FuzzAddToHost(f *testing.F) {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/handrail/handrail/internal/decision/host"
-	"github.com/handrail/handrail/internal/decision/text"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/text"
 )
 
 // InHost reports whether a host's file calls us.

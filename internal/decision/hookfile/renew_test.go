@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/handrail/handrail/internal/decision/host"
+	"github.com/handrail/handrail/internal/host"
 )
 
 const released = `command -v handrail >/dev/null && exec handrail hook; echo 'handrail is not installed, so its hooks are off.' >&2`

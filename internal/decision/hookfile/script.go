@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/text"
+	"github.com/handrail/handrail/internal/text"
 )
 
 // mark ends each line that we put in a git hook.

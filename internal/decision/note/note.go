@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/handrail/handrail/internal/decision/text"
+	"github.com/handrail/handrail/internal/text"
 )
 
 // Reasons are the causes that a note may give for handing off.

@@ -10,31 +10,30 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/handrail/handrail/configdetect/input"
-	"github.com/handrail/handrail/internal/decision/catalogue"
-	"github.com/handrail/handrail/internal/decision/choice"
-	"github.com/handrail/handrail/internal/decision/settings"
-	"github.com/handrail/handrail/internal/decision/text"
+	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/text"
+	"github.com/handrail/handrail/internal/tool"
 )
 
 // Formatter picks the job to opt in to for the file at rel: the formatter that
 // convention gives it, else one with a config, else the language's default.
 // It is nil if there is none, or the repository has decided already.
-func Formatter(plan choice.Plan, rel string) *choice.Job {
+func Formatter(plan tool.Plan, rel string) *tool.Job {
 	for _, job := range plan.Jobs {
-		if job.Formats() && job.Licence >= choice.OptIn {
+		if job.Formats() && job.Licence >= tool.OptIn {
 			return nil
 		} else if job.Formats() {
 			return job
 		}
 	}
-	var best *choice.Job
+	var best *tool.Job
 	for _, pass := range plan.Passed {
 		init := pass.Tool.Init
 		switch {
 		case !pass.Formats():
-		case pass.Licence != choice.None:
+		case pass.Licence != tool.None:
 			return nil
-		case init == nil || pass.Off || init.Files != nil && !catalogue.Matches(init.Files, rel):
+		case init == nil || pass.Off || init.Files != nil && !tool.Matches(init.Files, rel):
 		case best == nil || best.Config == nil && pass.Config != nil:
 			best = pass.Job
 		}

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/choice"
+	"github.com/handrail/handrail/internal/tool"
 )
 
 // Target is a directory in which to opt in to a job's tool.
 type Target struct {
-	Job *choice.Job
+	Job *tool.Job
 	Dir string
 	// loose is set if the files that ask for it are in no project.
 	loose bool
@@ -18,7 +18,7 @@ type Target struct {
 
 // Targets places the opt-ins that the jobs ask for, in the work tree at top whose files are paths.
 // It leaves out those for loose files that would claim other kinds of file around a project.
-func Targets(jobs []*choice.Job, top string, paths []string) (targets, leftOut []Target, err error) {
+func Targets(jobs []*tool.Job, top string, paths []string) (targets, leftOut []Target, err error) {
 	var asked []Target
 	projects := map[string][]string{}
 	for _, job := range jobs {
@@ -46,7 +46,7 @@ func Targets(jobs []*choice.Job, top string, paths []string) (targets, leftOut [
 	return targets, leftOut, nil
 }
 
-func manifests(job *choice.Job, paths []string) (found []string) {
+func manifests(job *tool.Job, paths []string) (found []string) {
 	for _, path := range paths {
 		if init := job.Tool.Init; init != nil && slices.Contains(init.Manifests, filepath.Base(path)) {
 			found = append(found, path)
@@ -56,7 +56,7 @@ func manifests(job *choice.Job, paths []string) (found []string) {
 }
 
 // place picks the tool's own config, else the workspace, else the nearest project.
-func place(job *choice.Job, top string, hasProjects bool) (Target, error) {
+func place(job *tool.Job, top string, hasProjects bool) (Target, error) {
 	init := job.Tool.Init
 	if init == nil {
 		return Target{Job: job, Dir: top}, nil
@@ -79,7 +79,7 @@ func place(job *choice.Job, top string, hasProjects bool) (Target, error) {
 
 // claimsOtherKinds reports whether a config brings in more than the files that call for it, as
 // prettier's does Markdown. A pre-commit hook keeps a tool to the hook's own files.
-func claimsOtherKinds(job *choice.Job) bool { return job.Tool.Init.Files != nil && job.Hook == nil }
+func claimsOtherKinds(job *tool.Job) bool { return job.Tool.Init.Files != nil && job.Hook == nil }
 
 func (t Target) holds(path string) bool {
 	return strings.HasPrefix(path, t.Dir+string(filepath.Separator))

@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/host"
-	"github.com/handrail/handrail/internal/decision/leaf"
-	"github.com/handrail/handrail/internal/decision/shell"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/session"
-	"github.com/handrail/handrail/internal/edge/state"
-	"github.com/handrail/handrail/internal/edge/term"
-	"github.com/handrail/handrail/internal/wiring/project"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/leaf"
+	"github.com/handrail/handrail/internal/session"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/state"
+	"github.com/handrail/handrail/internal/term"
 )
 
 // reportsLoads is remembered once a host has told us of any file that it loaded.
@@ -110,10 +109,10 @@ func touched(event *host.Event, root string) (paths, handled []string) {
 	if event.Command == "" {
 		return paths, handled
 	}
-	commands := project.Commands(event, event.Dir)
+	commands := event.Commands(event.Dir)
 	if slices.ContainsFunc(commands, func(c shell.Command) bool { return c.Lost }) {
 		// Some hosts report the directory in which the command ended.
-		commands = append(commands, project.Commands(event, root)...)
+		commands = append(commands, event.Commands(root)...)
 	}
 	for _, command := range commands {
 		named := slices.DeleteFunc(command.Paths(), func(path string) bool {

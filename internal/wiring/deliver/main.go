@@ -2,16 +2,17 @@
 package deliver
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/host"
-	"github.com/handrail/handrail/internal/decision/leaf"
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/cli"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/leaf"
+	"github.com/handrail/handrail/internal/term"
+	"github.com/handrail/handrail/internal/text"
 	"github.com/handrail/handrail/internal/wiring/project"
 )
 
@@ -27,14 +28,14 @@ It never blocks: on any fault it prints a line on stderr and exits 0. A usage er
 func Main(args []string) int {
 	program := &cli.Program{Help: help}
 	program.Program = "deliver-leaf"
-	return program.Main(func() error {
+	return program.Main(func(context.Context) error {
 		paths, err := program.Parse(args, nil)
 		if err != nil {
 			return err
 		} else if len(paths) > 0 {
 			return show(&program.Printer, paths)
 		}
-		event, err := project.Event()
+		event, err := cli.ReadEvent()
 		if err != nil || cli.Allowed("all") {
 			return err
 		} else if event == nil {

@@ -5,9 +5,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/state"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/state"
+	"github.com/handrail/handrail/internal/term"
 )
 
 // version tells one content of a leaf from another, without reading it.

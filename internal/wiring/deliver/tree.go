@@ -8,12 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/leaf"
-	"github.com/handrail/handrail/internal/decision/settings"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/term"
-	"github.com/handrail/handrail/internal/wiring/project"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/leaf"
+	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/term"
 )
 
 // tree is the project whose leaves are delivered.
@@ -39,7 +38,7 @@ func openTree(log *term.Printer, projectDir, agentDir string) *tree {
 		top := t.topOf(files.Real(agentDir))
 		t.away = top != "" && top != t.root
 	}
-	s, warnings, err := project.Settings(t.root)
+	s, warnings, err := settings.Load(t.root)
 	if t.settings = s; err != nil {
 		log.Say(term.Bad, "going on with the default settings: %v", err)
 	}

@@ -1,10 +1,11 @@
 package formatlint
 
 import (
+	"context"
 	"slices"
 
-	"github.com/handrail/handrail/internal/decision/host"
-	"github.com/handrail/handrail/internal/edge/state"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/state"
 )
 
 // debt is a file that a whole-project linter has yet to see for this session.

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/host"
-	"github.com/handrail/handrail/internal/decision/shell"
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/cli"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/term"
+	"github.com/handrail/handrail/internal/text"
 	"github.com/handrail/handrail/internal/wiring/project"
 )
 
@@ -23,7 +23,7 @@ const (
 // answerStdin handles an agent's event, if that is what stdin holds.
 func (r *run) answerStdin() (answered bool, err error) {
 	r.FaultCode = exitEventFault
-	if r.event, err = project.Event(); r.event == nil && err == nil {
+	if r.event, err = cli.ReadEvent(); r.event == nil && err == nil {
 		r.FaultCode = exitFault
 		return false, nil
 	}

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/choice"
-	"github.com/handrail/handrail/internal/decision/shell"
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/text"
+	"github.com/handrail/handrail/internal/tool"
 )
 
 func say(format string, args ...any) { fmt.Println(text.Escape(fmt.Sprintf(format, args...))) }
@@ -67,14 +67,14 @@ func (r *run) protection(f *file) string {
 	return v.protected()
 }
 
-func (r *run) explainJob(job *choice.Job, verdict string) {
+func (r *run) explainJob(job *tool.Job, verdict string) {
 	say("  %s (%s) %s", job.Tool.Name, job.Role(), verdict)
 	for config := job.Config; config != nil; config = config.Parent {
 		say("    config: %s", r.show(config.Path))
 	}
 }
 
-func verdict(job *choice.Job, f *file) string {
+func verdict(job *tool.Job, f *file) string {
 	switch {
 	case job.Program == "":
 		return "does not run: " + job.Why + ", but not installed"
@@ -82,7 +82,7 @@ func verdict(job *choice.Job, f *file) string {
 		return "does not run: " + job.Obstacle
 	case !job.Formats():
 		return "runs: " + job.Why
-	case job.Licence < choice.OptIn:
+	case job.Licence < tool.OptIn:
 		return "runs if the file is new or clean at HEAD: " + job.Why
 	case f.tree.settings.Format.Scope == "file":
 		return "runs on the whole file: " + job.Why

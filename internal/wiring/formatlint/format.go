@@ -1,13 +1,14 @@
 package formatlint
 
 import (
+	"context"
 	"errors"
 
-	"github.com/handrail/handrail/internal/decision/choice"
-	"github.com/handrail/handrail/internal/decision/hunks"
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
+	"github.com/handrail/handrail/internal/diff"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/text"
+	"github.com/handrail/handrail/internal/tool"
 )
 
 // settleFormat makes as much of the formatter's change as its licence allows.
@@ -41,7 +42,7 @@ func (r *run) settleFormat(v *review, l *look) bool {
 }
 
 // store makes result the file's content. A staged file's waits as a blob, to be restaged with the others.
-func (r *run) store(v *review, job *choice.Job, result string) (err error) {
+func (r *run) store(v *review, job *tool.Job, result string) (err error) {
 	done := formatted{Path: v.path, Tool: job.Tool.Name, diff: r.diffFor(v.content, result)}
 	switch {
 	case r.check:
@@ -77,12 +78,12 @@ func (v *review) protected() string {
 
 // licensed returns the content with all, some or none of the formatter's change.
 func (r *run) licensed(v *review, l *look) (string, error) {
-	optedIn := l.Licence >= choice.OptIn
+	optedIn := l.Licence >= tool.OptIn
 	if optedIn && (v.whole || v.tree.settings.Format.Scope == "file") {
 		return *l.formatted, nil
 	}
 	// A change that lies wholly within the edit is made whether HEAD's copy is clean or not.
-	edit := hunks.Edited(v.content, v.bases)
+	edit := diff.Edited(v.content, v.bases)
 	if optedIn && edit.Covers(v.content, *l.formatted) {
 		return *l.formatted, nil
 	}
@@ -104,7 +105,7 @@ func (r *run) licensed(v *review, l *look) (string, error) {
 		r.leave(v.file, "its committed copy is not clean for "+l.Tool.Name+"; "+howToOptIn)
 		return v.content, nil
 	}
-	return hunks.FormatEdited(v.content, *l.formatted, edit, func(candidate string) (string, error) {
+	return diff.FormatEdited(v.content, *l.formatted, edit, func(candidate string) (string, error) {
 		again, err := format(candidate)
 		if rejected(err) {
 			return "", nil // only a failed proof
@@ -125,7 +126,7 @@ func (r *run) neverParsed(v *review, l *look, err error) bool {
 	if !rejected(err) {
 		return false
 	}
-	if v.named || len(v.bases) == 0 || v.whole && l.Licence >= choice.OptIn {
+	if v.named || len(v.bases) == 0 || v.whole && l.Licence >= tool.OptIn {
 		return false
 	}
 	_, before := r.format(l.Job, v.file, v.bases[0])
@@ -141,5 +142,5 @@ func (r *run) diffFor(before, after string) []string {
 	if r.event == nil {
 		return nil
 	}
-	return hunks.Describe(before, after)
+	return diff.Describe(before, after)
 }

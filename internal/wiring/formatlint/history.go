@@ -2,15 +2,16 @@ package formatlint
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/hunks"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/parallel"
+	"github.com/handrail/handrail/internal/diff"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/parallel"
 )
 
 // renameCandidates bounds the deleted files that new ones are compared with.
@@ -32,7 +33,7 @@ func (t *tree) parents() []string {
 	if t.since != "" {
 		return []string{t.since}
 	}
-	return t.repo.Sources()
+	return t.repo.Sources(context.TODO())
 }
 
 // consult fills in the reviews' history with a fixed number of git processes.
@@ -47,9 +48,9 @@ func (t *tree) consult(reviews []*review, mayFormat bool) error {
 	if mayFormat {
 		questions = append(questions,
 			func() {
-				marks, problems[1] = t.repo.Attributes(relsOf(reviews), "linguist-generated", "linguist-vendored", "binary")
+				marks, problems[1] = t.repo.Attributes(context.TODO(), relsOf(reviews), "linguist-generated", "linguist-vendored", "binary")
 			},
-			func() { unmerged, problems[2] = t.repo.Unmerged() })
+			func() { unmerged, problems[2] = t.repo.Unmerged(context.TODO()) })
 	}
 	parallel.Do(questions...)
 	for _, v := range reviews {
@@ -71,7 +72,7 @@ func (t *tree) findBlobs(reviews []*review) error {
 		return nil
 	}
 	for _, parent := range t.parents() {
-		blobs, err := t.repo.Blobs(parent, relsOf(reviews))
+		blobs, err := t.repo.Blobs(context.TODO(), parent, relsOf(reviews))
 		if err != nil {
 			return err
 		}
@@ -85,7 +86,7 @@ func (t *tree) findBlobs(reviews []*review) error {
 	if len(fresh) == 0 {
 		return nil
 	}
-	ignored, err := t.repo.Ignored(relsOf(fresh)...)
+	ignored, err := t.repo.Ignored(context.TODO(), relsOf(fresh)...)
 	for _, v := range fresh {
 		v.ignored = ignored[v.rel]
 	}
@@ -95,7 +96,7 @@ func (t *tree) findBlobs(reviews []*review) error {
 // followRenames gives each new file the deleted or gutted one that it most resembles.
 // git cannot: after a plain mv, it does not know the new name.
 func (t *tree) followRenames(fresh []*review) error {
-	changes, err := t.repo.Changed(t.parents()[0])
+	changes, err := t.repo.Changed(context.TODO(), t.parents()[0])
 	gone := slices.DeleteFunc(changes, func(c git.Change) bool { return c.Status != 'D' && c.Status != 'M' || !git.IsFile(c.OldMode) })
 	if err != nil || len(gone) == 0 {
 		return err
@@ -117,14 +118,14 @@ func (t *tree) followRenames(fresh []*review) error {
 	if likely == nil {
 		return nil
 	}
-	contents, err := t.repo.RawContents(likely)
+	contents, err := t.repo.RawContents(context.TODO(), likely)
 	if errors.Is(err, files.ErrTooLarge) {
 		return nil
 	}
 	parallel.Each(fresh, func(v *review) {
-		if at := hunks.MostSimilar(v.content, contents); at >= 0 {
+		if at := diff.MostSimilar(v.content, contents); at >= 0 {
 			// If the old file is still much the same, this is a new one that copies it.
-			if left, _ := files.Read(t.repo.Path(paths[likely[at]])); hunks.MostSimilar(string(left), contents[at:at+1]) < 0 {
+			if left, _ := files.Read(t.repo.Path(paths[likely[at]])); diff.MostSimilar(string(left), contents[at:at+1]) < 0 {
 				v.blobs = likely[at : at+1]
 			}
 		}
@@ -144,7 +145,7 @@ func relsOf(reviews []*review) []string {
 
 func (v *review) loadBases() error {
 	for _, blob := range v.blobs {
-		base, err := v.tree.repo.Content(blob, v.rel)
+		base, err := v.tree.repo.Content(context.TODO(), blob, v.rel)
 		if err != nil {
 			return err
 		}

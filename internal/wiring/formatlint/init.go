@@ -1,17 +1,19 @@
 package formatlint
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/choice"
 	"github.com/handrail/handrail/internal/decision/optin"
-	"github.com/handrail/handrail/internal/decision/settings"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/term"
+	"github.com/handrail/handrail/internal/tool"
+	"github.com/handrail/handrail/internal/tool/builtin"
 )
 
 // optIn writes the formatter opt-in for each language in the repository, beside the project that it is for.
@@ -20,11 +22,11 @@ func (r *run) optIn() error {
 	if err != nil {
 		return err
 	}
-	paths, err := t.absolute(t.repo.FilesIn("."))
+	paths, err := t.absolute(t.repo.FilesIn(context.TODO(), "."))
 	if err != nil {
 		return err
 	}
-	var jobs []*choice.Job
+	var jobs []*tool.Job
 	var candidates []*file
 	for _, path := range paths {
 		f := r.locate(path)
@@ -76,15 +78,15 @@ func (r *run) optIn() error {
 
 // enablingClaimsMore reports whether, enabled in our settings, the tool would format
 // a file that it neither formats now nor is the default for.
-func (r *run) enablingClaimsMore(t *tree, tool string, candidates []*file) bool {
+func (r *run) enablingClaimsMore(t *tree, name string, candidates []*file) bool {
 	enabled := *t
 	enabled.settings.Tools = map[string]settings.Tool{}
 	maps.Copy(enabled.settings.Tools, t.settings.Tools)
-	entry := enabled.settings.Tools[tool]
+	entry := enabled.settings.Tools[name]
 	entry.Enabled = new(true)
-	enabled.settings.Tools[tool] = entry
-	enabled.chooser, _ = choice.New(&r.search, t.top, enabled.settings) // its warnings have been given
-	isTool := func(job *choice.Job) bool { return job != nil && job.Formats() && job.Tool.Name == tool }
+	enabled.settings.Tools[name] = entry
+	enabled.chooser, _ = tool.New(&r.search, t.top, enabled.settings, builtin.With)
+	isTool := func(job *tool.Job) bool { return job != nil && job.Formats() && job.Tool.Name == name }
 	return slices.ContainsFunc(candidates, func(f *file) bool {
 		now, errNow := f.plan()
 		then, errThen := enabled.file(f.path).plan()
@@ -93,7 +95,7 @@ func (r *run) enablingClaimsMore(t *tree, tool string, candidates []*file) bool 
 	})
 }
 
-func (r *run) noteIfMissing(job *choice.Job) {
+func (r *run) noteIfMissing(job *tool.Job) {
 	if !slices.ContainsFunc(job.Names(), func(name string) bool { return r.search.Binary(job.From, name) != "" }) {
 		r.noteOnce(remark, job.Tool.Name+" is not installed yet")
 	}

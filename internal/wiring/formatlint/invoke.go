@@ -11,13 +11,12 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/handrail/handrail/internal/decision/catalogue"
-	"github.com/handrail/handrail/internal/decision/choice"
 	"github.com/handrail/handrail/internal/decision/findings"
-	"github.com/handrail/handrail/internal/decision/hunks"
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/proc"
+	"github.com/handrail/handrail/internal/diff"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/proc"
+	"github.com/handrail/handrail/internal/text"
+	"github.com/handrail/handrail/internal/tool"
 )
 
 // refusal is a tool that ran to its end and said no.
@@ -33,7 +32,7 @@ func (e refusal) Error() string {
 var errNotUTF8 = errors.New("was not run: the file is not UTF-8")
 
 // invoke runs a tool within the time limit. Any exit code but 0 and codes is an error.
-func (r *run) invoke(ctx context.Context, t *tree, job *choice.Job, args []string, stdin string, codes []int) (proc.Result, error) {
+func (r *run) invoke(ctx context.Context, t *tree, job *tool.Job, args []string, stdin string, codes []int) (proc.Result, error) {
 	start, limit, key := time.Now(), t.settings.Limits.ToolTime, "tool_time"
 	if r.event != nil {
 		start, limit, key = r.started, t.settings.Limits.EventTime, "event_time"
@@ -53,7 +52,7 @@ func (r *run) invoke(ctx context.Context, t *tree, job *choice.Job, args []strin
 
 // format returns what the formatter makes of content, with the byte-order mark
 // and line ends that content has. It distrusts the answer.
-func (r *run) format(job *choice.Job, f *file, content string) (string, error) {
+func (r *run) format(job *tool.Job, f *file, content string) (string, error) {
 	if !utf8.ValidString(content) {
 		return "", errNotUTF8
 	}
@@ -78,7 +77,7 @@ func (r *run) format(job *choice.Job, f *file, content string) (string, error) {
 		return "", errors.New("altered characters that are not ASCII; try a newer version")
 	}
 	if keepEnds && !strings.Contains(output, "\r\n") {
-		output = hunks.KeepLineEnds(body, output)
+		output = diff.KeepLineEnds(body, output)
 	}
 	if marked {
 		output = text.BOM + output
@@ -94,7 +93,7 @@ func nonASCII(content string) []rune {
 }
 
 // lint returns the findings for content, as if it were in the file.
-func (r *run) lint(ctx context.Context, job *choice.Job, f *file, content string) ([]findings.Finding, error) {
+func (r *run) lint(ctx context.Context, job *tool.Job, f *file, content string) ([]findings.Finding, error) {
 	found, err := r.findingsOf(ctx, f.tree, job, job.ArgsFor(f.path), content)
 	for i := range found {
 		found[i].Path = f.path
@@ -105,12 +104,12 @@ func (r *run) lint(ctx context.Context, job *choice.Job, f *file, content string
 	return found, err
 }
 
-func (r *run) findingsOf(ctx context.Context, t *tree, job *choice.Job, args []string, stdin string) ([]findings.Finding, error) {
+func (r *run) findingsOf(ctx context.Context, t *tree, job *tool.Job, args []string, stdin string) ([]findings.Finding, error) {
 	result, err := r.invoke(ctx, t, job, args, stdin, job.Command.Codes)
 	if err != nil {
 		return nil, err
 	}
-	found, err := job.Command.Parse(catalogue.Output{Stdout: result.Stdout, Stderr: result.Stderr, Code: result.Code})
+	found, err := job.Command.Parse(tool.Output{Stdout: result.Stdout, Stderr: result.Stderr, Code: result.Code})
 	switch {
 	case result.Code != 0 && len(found) == 0:
 		return nil, refusal(result)

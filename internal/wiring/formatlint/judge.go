@@ -1,14 +1,14 @@
 package formatlint
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/parallel"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/parallel"
+	"github.com/handrail/handrail/internal/text"
 )
 
 // filesAtOnce bounds how many files' contents are in memory.
@@ -97,7 +97,7 @@ func (f *file) read() (string, error) {
 		content, err := files.Read(f.path)
 		return string(content), err
 	}
-	content, err := f.tree.repo.Content(f.staged.Blob, f.rel)
+	content, err := f.tree.repo.Content(context.TODO(), f.staged.Blob, f.rel)
 	if len(content) > files.Limit {
 		return "", files.TooLarge(f.rel, files.Limit)
 	}
@@ -116,7 +116,7 @@ func (r *run) settleAll(t *tree, reviews []*review, settle func(*review)) {
 		// If a tool used up the time, that is the cause.
 		for _, v := range reviews {
 			for _, l := range v.looks {
-				if l.finish(); l.err != nil && errors.Is(err, git.ErrTimedOut) {
+				if l.finish(); l.err != nil && errors.Is(err, context.DeadlineExceeded) {
 					r.fail(l.Job, v.path, l.err)
 					return
 				}

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/handrail/handrail/internal/decision/choice"
 	"github.com/handrail/handrail/internal/decision/findings"
-	"github.com/handrail/handrail/internal/edge/state"
+	"github.com/handrail/handrail/internal/state"
+	"github.com/handrail/handrail/internal/tool"
 )
 
 // reportsAll is true where old findings count too.
@@ -35,7 +35,7 @@ var errShared = errors.New("cannot read it, nor its committed copy")
 
 // newSince drops the findings, or the failure, that base has too. The cache
 // cannot see all that a linter depends on, so it may excuse a finding but never convict.
-func (r *run) newSince(base string, v *review, job *choice.Job, found []findings.Finding, failure error) ([]findings.Finding, error) {
+func (r *run) newSince(base string, v *review, job *tool.Job, found []findings.Finding, failure error) ([]findings.Finding, error) {
 	cache, key := v.tree.state().Sub("baselines"), r.baselineKey(job, v.path, base)
 	var stored []cachedFinding
 	if cached, err := cache.Load(key, &stored); err != nil {
@@ -61,7 +61,7 @@ func (r *run) newSince(base string, v *review, job *choice.Job, found []findings
 
 // baseline lints an earlier version of the file. A tool that works, and
 // rejects only this text, leaves it unlinted.
-func (r *run) baseline(job *choice.Job, f *file, base string) (old findings.Baseline, err error) {
+func (r *run) baseline(job *tool.Job, f *file, base string) (old findings.Baseline, err error) {
 	if old.Content, old.Unlinted = base, job.Command.OnDisk; old.Unlinted {
 		return old, nil
 	}
@@ -73,7 +73,7 @@ func (r *run) baseline(job *choice.Job, f *file, base string) (old findings.Base
 	return old, err
 }
 
-func (r *run) baselineKey(job *choice.Job, path, base string) string {
+func (r *run) baselineKey(job *tool.Job, path, base string) string {
 	parts := []string{base, path, job.Identity()}
 	if program, err := os.Stat(job.Program); err == nil {
 		parts = append(parts, fmt.Sprint(program.Size(), program.ModTime().UnixNano()))

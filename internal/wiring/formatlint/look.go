@@ -4,14 +4,14 @@ import (
 	"context"
 	"slices"
 
-	"github.com/handrail/handrail/internal/decision/choice"
 	"github.com/handrail/handrail/internal/decision/findings"
-	"github.com/handrail/handrail/internal/edge/parallel"
+	"github.com/handrail/handrail/internal/parallel"
+	"github.com/handrail/handrail/internal/tool"
 )
 
 // look is what one tool makes of a file.
 type look struct {
-	*choice.Job
+	*tool.Job
 	taken bool
 	err   error
 	// formatted is set by a formatter that would change the file.

@@ -4,15 +4,16 @@
 package formatlint
 
 import (
+	"context"
 	"flag"
 	"os"
 	"sync/atomic"
 	"time"
 
 	"github.com/handrail/handrail/configdetect"
-	"github.com/handrail/handrail/internal/decision/host"
-	"github.com/handrail/handrail/internal/edge/cli"
-	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/host"
 )
 
 const help = `Runs the formatter and linter that the repository itself configured.
@@ -67,7 +68,7 @@ type run struct {
 // Main runs the program and returns its exit code.
 func Main(args []string) int {
 	r := newRun()
-	return r.Main(func() error { return r.dispatch(args) })
+	return r.Main(func(context.Context) error { return r.dispatch(args) })
 }
 
 func newRun() *run {

@@ -1,22 +1,23 @@
 package formatlint
 
 import (
+	"context"
 	"slices"
 
-	"github.com/handrail/handrail/internal/decision/choice"
 	"github.com/handrail/handrail/internal/decision/findings"
-	"github.com/handrail/handrail/internal/edge/git"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/tool"
 )
 
 // fresh is a linter's findings that the file's own baseline does not excuse.
 type fresh struct {
 	*review
-	job   *choice.Job
+	job   *tool.Job
 	found []findings.Finding
 }
 
 // keep holds findings until it is known whether their lines came from another file.
-func (r *run) keep(v *review, job *choice.Job, found []findings.Finding) {
+func (r *run) keep(v *review, job *tool.Job, found []findings.Finding) {
 	if len(found) == 0 || v.reportsAll() || v.tree.repo == nil {
 		r.report.addFindings(found)
 		return
@@ -34,9 +35,9 @@ func (r *run) reportUnmoved(t *tree) {
 	slices.SortFunc(t.fresh, func(a, b *fresh) int { return findings.Compare(a.found[0], b.found[0]) })
 	list := t.repo.Staged
 	if t.fresh[0].staged == nil {
-		list = func() ([]git.Change, error) { return t.repo.Changed(t.parents()[0]) }
+		list = func(context.Context) ([]git.Change, error) { return t.repo.Changed(context.TODO(), t.parents()[0]) }
 	}
-	changes, err := list()
+	changes, err := list(context.TODO())
 	if err != nil {
 		r.note(gitFailure(err), "", "%v", err)
 		return
@@ -57,7 +58,7 @@ func (r *run) excuseMovedFrom(t *tree, c git.Change) {
 	if t.fresh[0].staged != nil {
 		origin.staged = &entry{Change: c}
 	}
-	before, _ := t.repo.Content(c.OldBlob, c.Path)
+	before, _ := t.repo.Content(context.TODO(), c.OldBlob, c.Path)
 	after, _ := origin.read()
 	plan, _ := origin.plan()
 	for _, job := range plan.Jobs {

@@ -5,17 +5,17 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/handrail/handrail/internal/decision/choice"
 	"github.com/handrail/handrail/internal/decision/findings"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/parallel"
-	"github.com/handrail/handrail/internal/edge/proc"
-	"github.com/handrail/handrail/internal/edge/state"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/parallel"
+	"github.com/handrail/handrail/internal/proc"
+	"github.com/handrail/handrail/internal/state"
+	"github.com/handrail/handrail/internal/tool"
 )
 
 // sweep is one run of a linter that cannot read stdin, over one project.
 type sweep struct {
-	job   *choice.Job
+	job   *tool.Job
 	files []*file
 }
 
@@ -98,12 +98,12 @@ func (r *run) runSweep(t *tree, s *sweep) (found []findings.Finding, err error) 
 }
 
 // withBuildDir keeps a linter's build out of git status.
-func (t *tree) withBuildDir(job choice.Job) *choice.Job {
+func (t *tree) withBuildDir(job tool.Job) *tool.Job {
 	if job.BuildDir == "" {
 		return &job
 	}
 	if rel, below := files.Below(t.top, job.BuildDir); t.repo != nil && below {
-		if ignored, _ := t.repo.Ignored(rel + "/"); len(ignored) > 0 {
+		if ignored, _ := t.repo.Ignored(context.TODO(), rel+"/"); len(ignored) > 0 {
 			return &job
 		}
 	}

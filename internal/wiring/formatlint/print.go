@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handrail/handrail/internal/cli"
 	"github.com/handrail/handrail/internal/decision/findings"
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/cli"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/term"
+	"github.com/handrail/handrail/internal/text"
 )
 
 // print shows the report on the command line, and returns the exit code.
@@ -81,7 +81,9 @@ func capped[T any](r *run, items []T, word func(T) string) iter.Seq[T] {
 		}
 		more := ""
 		if os.Getenv("GIT_INDEX_FILE") != "" {
-			lines, more = term.Cap(lines)
+			if capped := term.Cap(lines); !slices.Equal(capped, lines) {
+				lines, more = capped[:len(capped)-1], capped[len(capped)-1]
+			}
 		}
 		for _, item := range items[:len(lines)] {
 			if !yield(item) {

@@ -2,17 +2,17 @@ package formatlint
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/handrail/handrail/internal/decision/choice"
 	"github.com/handrail/handrail/internal/decision/findings"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/state"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/state"
+	"github.com/handrail/handrail/internal/tool"
 )
 
 // report is all that a run has to say. It is also the --json output.
@@ -100,7 +100,7 @@ func (r *run) leave(f *file, reason string) {
 	}
 }
 
-func (r *run) fail(job *choice.Job, path string, err error) {
+func (r *run) fail(job *tool.Job, path string, err error) {
 	r.report.addNotice(notice{fault, path, fmt.Sprintf("not %s: %s %v", pastTense(job), job.Tool.Name, err), job.Formats() && rejected(err)})
 }
 
@@ -173,7 +173,7 @@ func mergeNotices(all []notice) []notice {
 
 // gitFailure makes a time-out a failure, which unlike bad input reaches the agent.
 func gitFailure(err error) severity {
-	if errors.Is(err, git.ErrTimedOut) {
+	if errors.Is(err, context.DeadlineExceeded) {
 		return fault
 	}
 	return badInput

@@ -1,20 +1,20 @@
 package formatlint
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/claims"
-	"github.com/handrail/handrail/internal/decision/hunks"
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/ledger"
-	"github.com/handrail/handrail/internal/edge/parallel"
-	"github.com/handrail/handrail/internal/edge/session"
+	"github.com/handrail/handrail/internal/diff"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/ledger"
+	"github.com/handrail/handrail/internal/parallel"
+	"github.com/handrail/handrail/internal/session"
+	"github.com/handrail/handrail/internal/text"
 )
 
 // restage puts the formatted blobs in the index, and then the same changes in
@@ -28,7 +28,7 @@ func (r *run) restage(t *tree, chunk []*file) {
 	for _, f := range chunk {
 		revisions = append(revisions, git.Revision{Path: f.rel, Mode: f.staged.Mode, Blob: f.staged.Blob, Old: f.staged.before, New: f.staged.after})
 	}
-	blobs, err := t.repo.Store(revisions)
+	blobs, err := t.repo.Store(context.TODO(), revisions)
 	if err != nil {
 		r.note(fault, "", "not formatted: %v", err)
 		return
@@ -40,7 +40,7 @@ func (r *run) restage(t *tree, chunk []*file) {
 	}
 	made := map[string]git.Change{}
 	if !r.framework {
-		done, err := t.repo.Restage(swaps)
+		done, err := t.repo.Restage(context.TODO(), swaps)
 		for _, swap := range done {
 			made[swap.Path] = swap
 		}
@@ -67,8 +67,8 @@ func (r *run) restage(t *tree, chunk []*file) {
 // carryClaims keeps formatting from making a staged entry nobody's.
 func carryClaims(repo *git.Repo, swaps map[string]git.Change) {
 	if record := ledger.Open(repo.Dir, session.Current("", ""), func(error) {}); record.Exists() {
-		_ = record.Update(slices.Collect(maps.Keys(swaps)), func(path string, held []claims.Claim) []claims.Claim {
-			return claims.Restage(held, swaps[path].OldBlob, swaps[path].Blob)
+		_ = record.Update(slices.Collect(maps.Keys(swaps)), func(path string, held []ledger.Claim) []ledger.Claim {
+			return ledger.Restage(held, swaps[path].OldBlob, swaps[path].Blob)
 		})
 	}
 }
@@ -86,7 +86,7 @@ func (r *run) mergeIntoWorkTree(f *file) error {
 	}
 	// Under autocrlf the file need not have the line ends that a checkout would give it.
 	if crlf := strings.Contains(string(current), "\r\n"); crlf != strings.Contains(base, "\r\n") && crlf != strings.Contains(next, "\r\n") {
-		base, next = hunks.KeepLineEnds(string(current), text.LF(base)), hunks.KeepLineEnds(string(current), text.LF(next))
+		base, next = diff.KeepLineEnds(string(current), text.LF(base)), diff.KeepLineEnds(string(current), text.LF(next))
 	}
 	if string(current) != base {
 		want, err := r.format(f.staged.job, f, string(current))
@@ -96,7 +96,7 @@ func (r *run) mergeIntoWorkTree(f *file) error {
 			return nil
 		}
 		var clean bool
-		if next, clean = hunks.Merge(base, string(current), next); !clean {
+		if next, clean = diff.Merge(base, string(current), next); !clean {
 			return errors.New("the formatting overlaps its unstaged edits")
 		}
 		if got, err := r.format(f.staged.job, f, next); err != nil || got != want {

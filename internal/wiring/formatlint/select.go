@@ -2,6 +2,7 @@ package formatlint
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
 )
 
 // commandLine judges the files that the arguments select.
@@ -46,7 +47,7 @@ func (r *run) commandLine(args []string) error {
 
 func (t *tree) judgeSince(rev string) (err error) {
 	if rev != "" && rev != "HEAD" && t.since == "" && t.repo != nil {
-		t.since, err = t.repo.MergeBase(rev)
+		t.since, err = t.repo.MergeBase(context.TODO(), rev)
 	}
 	return err
 }
@@ -67,16 +68,16 @@ func (r *run) listRepository() ([]string, error) {
 		return nil, err
 	}
 	if r.allFiles {
-		return t.absolute(t.repo.Tracked())
+		return t.absolute(t.repo.Tracked(context.TODO()))
 	}
 	if err := t.judgeSince(r.since); err != nil {
 		return nil, err
 	}
-	changes, err := t.repo.Changed(cmp.Or(t.since, "HEAD"))
+	changes, err := t.repo.Changed(context.TODO(), cmp.Or(t.since, "HEAD"))
 	if err != nil {
 		return nil, err
 	}
-	rels, err := t.repo.Untracked()
+	rels, err := t.repo.Untracked(context.TODO())
 	for _, changed := range changes {
 		rels = append(rels, changed.Path)
 	}
@@ -120,7 +121,7 @@ func (r *run) expand(args []string) (paths []string, named map[string]bool, err 
 func (r *run) filesIn(dir string) (paths []string, err error) {
 	if t := r.treeAt(r.search.Top(dir)); t.repo != nil {
 		rel, _ := files.Below(t.top, dir)
-		return t.absolute(t.repo.FilesIn(rel))
+		return t.absolute(t.repo.FilesIn(context.TODO(), rel))
 	}
 	err = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		switch {

@@ -1,15 +1,15 @@
 package formatlint
 
 import (
+	"context"
 	"maps"
 	"slices"
 
-	"github.com/handrail/handrail/internal/decision/choice"
-	"github.com/handrail/handrail/internal/edge/cli"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/term"
-	"github.com/handrail/handrail/internal/wiring/project"
+	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/term"
+	"github.com/handrail/handrail/internal/tool"
 )
 
 // entry is a file's version in the index.
@@ -18,19 +18,19 @@ type entry struct {
 	// parents are its blobs in the commit's parents.
 	parents []string
 	// job, if set, formats it from before to after.
-	job           *choice.Job
+	job           *tool.Job
 	before, after string
 }
 
 // commit judges the staged content. Nothing is stashed.
 func (r *run) commit() error {
-	repo, err := project.Repo()
+	repo, err := git.ForCommit()
 	if err != nil {
 		return err
 	}
 	t := r.treeAt(repo.Top)
 	t.repo = repo
-	changes, err := repo.StagedSince("HEAD")
+	changes, err := repo.StagedSince(context.TODO(), "HEAD")
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (r *run) commit() error {
 }
 
 func mayBeEmpty(repo *git.Repo) bool {
-	callers := project.GitCallers(repo)
+	callers := repo.Callers()
 	return len(repo.Parents()) > 1 || len(callers) > 0 && (callers[0].Amends() || callers[0].Has("--allow-empty"))
 }
 
@@ -67,9 +67,9 @@ func ownEntries(repo *git.Repo, changes []git.Change) (entries []*entry, err err
 	for _, c := range changes {
 		entries = append(entries, &entry{Change: c})
 	}
-	for i, parent := range repo.Sources() {
+	for i, parent := range repo.Sources(context.TODO()) {
 		if i > 0 {
-			if changes, err = repo.StagedSince(parent); err != nil {
+			if changes, err = repo.StagedSince(context.TODO(), parent); err != nil {
 				return nil, err
 			}
 		}
@@ -99,7 +99,7 @@ func (t *tree) partlyStaged(all []*file) map[string]bool {
 	if len(blobs) == 0 {
 		return nil
 	}
-	differing, err := t.repo.Differing(blobs)
+	differing, err := t.repo.Differing(context.TODO(), blobs)
 	if err != nil {
 		differing = map[string]bool{}
 		for rel := range blobs {
@@ -110,15 +110,15 @@ func (t *tree) partlyStaged(all []*file) map[string]bool {
 }
 
 // unstagedFor names a file in the job's project whose work-tree copy is not what is being committed.
-func (t *tree) unstagedFor(job *choice.Job) string {
-	changes, _ := t.repo.Status()
+func (t *tree) unstagedFor(job *tool.Job) string {
+	changes, _ := t.repo.Status(context.TODO())
 	blobs := map[string]string{}
 	for _, c := range changes {
 		if _, inProject := files.Below(job.Dir, t.repo.Path(c.Path)); inProject && job.Tool.Handles(c.Path, "") {
 			blobs[c.Path] = c.Blob
 		}
 	}
-	differing, _ := t.repo.Differing(blobs)
+	differing, _ := t.repo.Differing(context.TODO(), blobs)
 	for _, rel := range slices.Sorted(maps.Keys(differing)) {
 		if differing[rel] {
 			return rel

@@ -6,17 +6,17 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/choice"
 	"github.com/handrail/handrail/internal/decision/findings"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/parallel"
-	"github.com/handrail/handrail/internal/edge/proc"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/parallel"
+	"github.com/handrail/handrail/internal/proc"
+	"github.com/handrail/handrail/internal/tool"
 )
 
 // batch is one run of a tool over many files on disk.
 type batch struct {
 	tree     *tree
-	job      *choice.Job
+	job      *tool.Job
 	operands []string
 	looks    map[string]*look
 }
@@ -28,7 +28,7 @@ func (r *run) survey(t *tree, reviews []*review, chunk []*file) {
 		return
 	}
 	var batches []*batch
-	byJob, byIdentity := map[*choice.Job]*batch{}, map[string]*batch{}
+	byJob, byIdentity := map[*tool.Job]*batch{}, map[string]*batch{}
 	for _, v := range reviews {
 		for _, l := range v.looks {
 			rel, below := files.Below(l.Dir, v.path)

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/choice"
-	"github.com/handrail/handrail/internal/decision/settings"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/state"
-	"github.com/handrail/handrail/internal/wiring/project"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/state"
+	"github.com/handrail/handrail/internal/tool"
+	"github.com/handrail/handrail/internal/tool/builtin"
 )
 
 // tree is a work tree and the files of it that this run judges. The files
@@ -22,7 +22,7 @@ type tree struct {
 	repo     *git.Repo
 	settings settings.Settings
 	// chooser is nil if the settings are broken.
-	chooser *choice.Chooser
+	chooser *tool.Chooser
 	// since is the commit that changes are judged against, if not HEAD.
 	since string
 	files []*file
@@ -49,7 +49,7 @@ type file struct {
 	info fs.FileInfo
 	// staged is set if the index's version is judged, not the one on disk.
 	staged *entry
-	jobs   []*choice.Job
+	jobs   []*tool.Job
 }
 
 func (r *run) treeAt(top string) *tree {
@@ -62,15 +62,12 @@ func (r *run) treeAt(top string) *tree {
 	if top != "" {
 		var err error
 		t.repo = git.Open(top)
-		if t.settings, warnings, err = project.Settings(top); err != nil {
+		if t.settings, warnings, err = settings.Load(top); err != nil {
 			r.note(badInput, "", "%v", err)
 			return t
 		}
-		if r.event != nil {
-			t.repo = t.repo.Until(r.started, t.settings.Limits.EventTime.Duration, "limits.event_time")
-		}
 	}
-	chooser, toolWarnings := choice.New(&r.search, top, t.settings)
+	chooser, toolWarnings := tool.New(&r.search, top, t.settings, builtin.With)
 	t.chooser = chooser
 	for _, warning := range append(warnings, toolWarnings...) {
 		r.noteOnce(remark, warning)
@@ -124,7 +121,7 @@ func (f *file) offLimits() string {
 	return ""
 }
 
-func (f *file) plan() (choice.Plan, error) {
+func (f *file) plan() (tool.Plan, error) {
 	return f.tree.chooser.Plan(f.path, f.rel, files.ScriptStart(f.path))
 }
 
@@ -142,14 +139,14 @@ func (r *run) admit(f *file) {
 		r.note(badInput, "", "%v", err)
 		return
 	}
-	if !slices.ContainsFunc(plan.Jobs, (*choice.Job).Formats) {
+	if !slices.ContainsFunc(plan.Jobs, (*tool.Job).Formats) {
 		r.leave(f, noFormatter(plan))
 	}
 	for _, job := range plan.Jobs {
 		switch {
 		case job.Formats() && f.tree.repo == nil:
 			r.leave(f, "it is outside git, where a change could not be undone")
-		case job.Program == "" && job.Licence == choice.Standard && job.Config == nil:
+		case job.Program == "" && job.Licence == tool.Standard && job.Config == nil:
 			r.leave(f, job.Tool.Name+" is not installed")
 		case job.Program == "":
 			r.noteOnce(gap, job.Tool.Name+" is configured but not installed: there is no "+job.Names()[0]+
@@ -169,10 +166,10 @@ func (r *run) admit(f *file) {
 
 const howToOptIn = "to opt in, run format-and-lint --init"
 
-func noFormatter(plan choice.Plan) string {
+func noFormatter(plan tool.Plan) string {
 	reason := "no formatter handles this kind of file; [tools.NAME] in " + settings.FileName + " adds one"
 	for _, pass := range plan.Passed {
-		if pass.Formats() && pass.Licence != choice.None {
+		if pass.Formats() && pass.Licence != tool.None {
 			return pass.Tool.Name + ": " + pass.Reason
 		} else if pass.Formats() {
 			reason = "the repository has not opted in to a formatter; " + howToOptIn
@@ -181,7 +178,7 @@ func noFormatter(plan choice.Plan) string {
 	return reason
 }
 
-func pastTense(job *choice.Job) string {
+func pastTense(job *tool.Job) string {
 	if job.Formats() {
 		return "formatted"
 	}

@@ -2,17 +2,17 @@ package guard
 
 import (
 	"cmp"
+	"context"
 	"flag"
 	"os"
 	"slices"
 
+	"github.com/handrail/handrail/internal/cli"
 	"github.com/handrail/handrail/internal/decision/commitrule"
-	"github.com/handrail/handrail/internal/decision/lineage"
-	"github.com/handrail/handrail/internal/decision/settings"
-	"github.com/handrail/handrail/internal/edge/cli"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/parallel"
-	"github.com/handrail/handrail/internal/wiring/project"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/parallel"
+	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/shell"
 )
 
 // attempt is a commit that someone is about to make.
@@ -20,7 +20,7 @@ type attempt struct {
 	own    settings.Globs
 	strict bool
 	// command is the git commit being run, if it can be seen.
-	command lineage.Git
+	command shell.Git
 	// byGit is set if a rebase, merge, cherry-pick or revert makes the commit.
 	byGit bool
 	// continued is that verb, if it was run with --continue.
@@ -45,14 +45,14 @@ func (g *guard) check(args []string) error {
 	if err := g.open(); err != nil {
 		return err
 	}
-	callers := project.GitCallers(g.repo)
+	callers := g.repo.Callers()
 	if len(callers) > 0 {
 		a.command = callers[0]
 	}
 	a.first = len(hookArgs) == 0 && os.Getenv("PRE_COMMIT_COMMIT_MSG_SOURCE") == ""
 	// Where git cannot be seen, prepare-commit-msg may be serving one of its own commits.
-	a.byGit = slices.ContainsFunc(callers, lineage.Git.Replays) || len(callers) == 0 && g.repo.Index != "" && !a.first
-	if at := slices.IndexFunc(callers, func(c lineage.Git) bool { return c.Replays() && c.Continues() }); at >= 0 {
+	a.byGit = slices.ContainsFunc(callers, shell.Git.Replays) || len(callers) == 0 && g.repo.Index != "" && !a.first
+	if at := slices.IndexFunc(callers, func(c shell.Git) bool { return c.Replays() && c.Continues() }); at >= 0 {
 		a.continued = callers[at].Verb
 	}
 	refusal, err := g.judge(&a)
@@ -65,7 +65,7 @@ func (g *guard) check(args []string) error {
 // judge applies both rules to the commit that the index holds.
 func (g *guard) judge(a *attempt) (*commitrule.Refusal, error) {
 	var opErr, stagedErr error
-	parallel.Do(func() { a.op, opErr = g.repo.Operation() }, func() { a.changes, stagedErr = g.repo.Staged() })
+	parallel.Do(func() { a.op, opErr = g.repo.Operation(context.TODO()) }, func() { a.changes, stagedErr = g.repo.Staged(context.TODO()) })
 	if err := cmp.Or(opErr, stagedErr); err != nil {
 		return nil, err
 	}

@@ -1,13 +1,14 @@
 package guard
 
 import (
+	"context"
 	"os"
 	"slices"
 
-	"github.com/handrail/handrail/internal/decision/claims"
 	"github.com/handrail/handrail/internal/decision/commitrule"
-	"github.com/handrail/handrail/internal/edge/state"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/ledger"
+	"github.com/handrail/handrail/internal/state"
+	"github.com/handrail/handrail/internal/term"
 )
 
 func (g *guard) judgeEntries(a *attempt) (*commitrule.Refusal, error) {
@@ -48,7 +49,7 @@ func (g *guard) judgeEntries(a *attempt) (*commitrule.Refusal, error) {
 func (g *guard) entries(a *attempt) (entries []commitrule.Entry, err error) {
 	brought := map[string]bool{}
 	if len(a.op.Merging)+len(a.op.Picking) > 0 {
-		paths, err := g.repo.Brought(a.op)
+		paths, err := g.repo.Brought(context.TODO(), a.op)
 		if err != nil {
 			return nil, err
 		}
@@ -68,10 +69,10 @@ func (g *guard) entries(a *attempt) (entries []commitrule.Entry, err error) {
 // releaseUncommitted marks as nobody's the entries that git reset took back
 // out of commits: their claims ended when those were made.
 func (g *guard) releaseUncommitted(a *attempt, entries []commitrule.Entry) {
-	if undone, _ := g.repo.Contains("ORIG_HEAD", "HEAD"); !undone {
+	if undone, _ := g.repo.Contains(context.TODO(), "ORIG_HEAD", "HEAD"); !undone {
 		return
 	}
-	since, err := g.repo.StagedSince("ORIG_HEAD")
+	since, err := g.repo.StagedSince(context.TODO(), "ORIG_HEAD")
 	differs := map[string]bool{}
 	for _, c := range since {
 		differs[c.Path], differs[c.OldPath] = true, true
@@ -81,16 +82,16 @@ func (g *guard) releaseUncommitted(a *attempt, entries []commitrule.Entry) {
 	}
 }
 
-func (g *guard) evidence(path, head, staged string) claims.Evidence {
+func (g *guard) evidence(path, head, staged string) ledger.Evidence {
 	held := g.ledger.Claims(path)
 	if held == nil {
-		return claims.Evidence{}
+		return ledger.Evidence{}
 	}
-	now := claims.State{Head: head, Staged: staged}
-	if slices.ContainsFunc(held, func(c claims.Claim) bool { return c.Base != head }) {
+	now := ledger.State{Head: head, Staged: staged}
+	if slices.ContainsFunc(held, func(c ledger.Claim) bool { return c.Base != head }) {
 		now.Modified, now.AtHead = g.modified(path), g.isAt(path, head)
 	}
-	return claims.Weigh(held, now, g.ledger.Owner)
+	return ledger.Weigh(held, now, g.ledger.Owner)
 }
 
 func (g *guard) modified(path string) int64 {

@@ -1,19 +1,20 @@
 package guard
 
 import (
+	"context"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/handrail/handrail/internal/decision/claims"
+	"github.com/handrail/handrail/internal/cli"
 	"github.com/handrail/handrail/internal/decision/commitrule"
-	"github.com/handrail/handrail/internal/decision/host"
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/session"
-	"github.com/handrail/handrail/internal/edge/term"
-	"github.com/handrail/handrail/internal/wiring/project"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/ledger"
+	"github.com/handrail/handrail/internal/session"
+	"github.com/handrail/handrail/internal/term"
+	"github.com/handrail/handrail/internal/text"
 )
 
 // Answer records an agent's event. It returns a refusal if the event announces
@@ -21,7 +22,7 @@ import (
 func Answer(event *host.Event) (refusal string) {
 	g := newGuard()
 	g.eventStart = time.Now()
-	g.Main(func() error {
+	g.Main(func(context.Context) error {
 		if event.Kind != host.BeforeTool || event.Command == "" || !event.Host.SkipsGitHooks {
 			return g.recordEvent(event)
 		}
@@ -35,7 +36,7 @@ func Answer(event *host.Event) (refusal string) {
 }
 
 func (g *guard) recordStdin() error {
-	event, err := project.Event()
+	event, err := cli.ReadEvent()
 	if err != nil {
 		return err
 	} else if event == nil {
@@ -87,33 +88,27 @@ func (g *guard) recordEvent(event *host.Event) error {
 func (g *guard) recordWrites(paths []string, announced bool) (err error) {
 	var head map[string]string
 	if !announced {
-		if head, err = g.repo.Blobs("HEAD", paths); err != nil {
+		if head, err = g.repo.Blobs(context.TODO(), "HEAD", paths); err != nil {
 			return err
 		}
 	}
 	if err := g.ledger.Enter(true); err != nil {
 		return err
 	}
-	return g.ledger.Update(paths, func(path string, held []claims.Claim) []claims.Claim {
+	return g.ledger.Update(paths, func(path string, held []ledger.Claim) []ledger.Claim {
 		if announced {
-			return claims.Write(held, claims.Claim{Session: g.ledger.Me.Key(), Act: claims.Announced, Time: time.Now().UnixNano()})
+			return ledger.Write(held, ledger.Claim{Session: g.ledger.Me.Key(), Act: ledger.Announced, Time: time.Now().UnixNano()})
 		}
-		held = claims.Write(held, claims.Claim{Session: g.ledger.Me.Key(), Act: claims.Wrote, Base: head[path], Time: g.modified(path)})
+		held = ledger.Write(held, ledger.Claim{Session: g.ledger.Me.Key(), Act: ledger.Wrote, Base: head[path], Time: g.modified(path)})
 		if g.isAt(path, head[path]) {
-			return claims.Revert(held, head[path], false)
+			return ledger.Revert(held, head[path], false)
 		}
 		return held
 	})
 }
 
 func brief(refusal *commitrule.Refusal) string {
-	items, more := term.Cap(refusal.Items)
-	message := text.Escape(refusal.Reason)
-	for _, item := range append(items, more) {
-		if item != "" {
-			message += "\n  " + text.Escape(item)
-		}
-	}
+	message := term.Message{Text: refusal.Reason, Items: refusal.Items}.String()
 	for _, hint := range refusal.Hints {
 		message += "\nhint: " + text.Escape(hint)
 	}

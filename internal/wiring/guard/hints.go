@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"context"
 	"maps"
 	"os"
 	"path/filepath"
@@ -8,11 +9,9 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/internal/decision/commitrule"
-	"github.com/handrail/handrail/internal/decision/lineage"
-	"github.com/handrail/handrail/internal/decision/shell"
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/text"
 )
 
 // foreignRefusal names the entries, and the commands that get past them without losing anything.
@@ -27,10 +26,10 @@ func (g *guard) foreignRefusal(a *attempt, foreign map[string]string) *commitrul
 		if refusal.Hints != nil {
 			lead = "or " + lead
 		}
-		refusal.Hints = append(refusal.Hints, lead+": "+term.Pasteable(line))
+		refusal.Hints = append(refusal.Hints, lead+": "+strings.TrimSpace(line))
 	}
 	// The commit may be of another index than the one that the hints act on.
-	lasting, _ := g.repo.WithIndex("").Only("", nil).Staged()
+	lasting, _ := g.repo.WithIndex("").Only("", nil).Staged(context.TODO())
 	theirs, mine := slices.Sorted(maps.Keys(foreign)), g.committableAlone(foreign)
 	if len(mine) > 0 && a.op.Verb == "" && len(g.asStaged(a.changes, mine)) == len(mine) {
 		command := commitAgain(a.command, "-a", "--all", "-i", "--include") + " --"
@@ -53,7 +52,7 @@ func (g *guard) foreignRefusal(a *attempt, foreign map[string]string) *commitrul
 }
 
 // commitAgain is the refused command without its paths, and without the flags named.
-func commitAgain(command lineage.Git, without ...string) string {
+func commitAgain(command shell.Git, without ...string) string {
 	words := []string{"git", "commit"}
 	for _, option := range command.Options {
 		if command.Verb == "commit" && !slices.Contains(without, option) && !strings.Contains(option, shell.Unknown) && !strings.HasPrefix(option, "--pathspec-") {
@@ -78,7 +77,7 @@ func (g *guard) asStaged(staged []git.Change, paths []string) []string {
 			blobs[path] = blob
 		}
 	}
-	differing, err := g.repo.Differing(blobs)
+	differing, err := g.repo.Differing(context.TODO(), blobs)
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(blobs)), func(path string) bool { return err != nil || differing[path] })
 }
 
@@ -101,7 +100,7 @@ func unknownTo(lasting, changes []git.Change, paths []string) (fresh []string) {
 
 // committableAlone lists the committer's paths, less any that are half of a rename.
 func (g *guard) committableAlone(foreign map[string]string) (mine []string) {
-	changes, _ := g.repo.StagedSince("HEAD")
+	changes, _ := g.repo.StagedSince(context.TODO(), "HEAD")
 	for _, c := range changes {
 		if foreign[c.Path]+foreign[c.OldPath] == "" {
 			mine = append(mine, slices.Compact([]string{c.OldPath, c.Path})...)

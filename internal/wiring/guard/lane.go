@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -11,13 +12,13 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/handrail/handrail/internal/decision/shell"
-	"github.com/handrail/handrail/internal/edge/cli"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/runlock"
-	"github.com/handrail/handrail/internal/edge/state"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/lock"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/state"
+	"github.com/handrail/handrail/internal/term"
 )
 
 const (
@@ -70,7 +71,7 @@ func (g *guard) enter(l *lane) (leave func(), err error) {
 	if l.url != "" {
 		name += "/" + l.name
 	}
-	if leave, err = runlock.New(g.repo.CommonDir(), name, g.ledger.Me).Borrow(lockPatience); err != nil {
+	if leave, err = lock.New(g.repo.CommonDir(), name, g.ledger.Me).Borrow(lockPatience); err != nil {
 		return leave, g.refuseIfHeld(err)
 	}
 	if l.url != "" {
@@ -78,11 +79,11 @@ func (g *guard) enter(l *lane) (leave func(), err error) {
 			return leave, err
 		}
 	}
-	op, err := l.repo.Operation()
+	op, err := l.repo.Operation(context.TODO())
 	if err != nil {
 		return leave, err
 	}
-	branch, err := l.repo.Branch()
+	branch, err := l.repo.Branch(context.TODO())
 	switch {
 	case err != nil:
 		return leave, err
@@ -95,13 +96,13 @@ func (g *guard) enter(l *lane) (leave func(), err error) {
 		g.Hint("switch to a branch, then call again")
 		return leave, exitRefused
 	}
-	l.target, err = l.repo.Target(branch)
+	l.target, err = l.repo.Target(context.TODO(), branch)
 	return leave, err
 }
 
 // clone makes the lane's clone appear whole or not at all.
 func (g *guard) clone(l *lane) error {
-	identity, err := g.repo.Identity()
+	identity, err := g.repo.Identity(context.TODO())
 	if l.repo = l.repo.WithEnv(identity...); err != nil || files.Exists(l.repo.Dir) {
 		return err
 	}
@@ -111,7 +112,7 @@ func (g *guard) clone(l *lane) error {
 	}
 	defer cleanUp()
 	unfinished := filepath.Join(dir, "clone")
-	if err := g.repo.WithIndex("").WithEnv(identity...).Clone(l.url, unfinished); err != nil {
+	if err := g.repo.WithIndex("").WithEnv(identity...).Clone(context.TODO(), l.url, unfinished); err != nil {
 		g.Say(term.Bad, "nothing written: cannot clone handoff.repo: %v", err)
 		return exitNotPushed
 	}

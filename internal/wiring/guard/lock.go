@@ -6,33 +6,33 @@ import (
 	"os"
 	"slices"
 
-	"github.com/handrail/handrail/internal/decision/shell"
-	"github.com/handrail/handrail/internal/edge/cli"
-	"github.com/handrail/handrail/internal/edge/proc"
-	"github.com/handrail/handrail/internal/edge/runlock"
-	"github.com/handrail/handrail/internal/edge/session"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/lock"
+	"github.com/handrail/handrail/internal/proc"
+	"github.com/handrail/handrail/internal/session"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/term"
 )
 
-func (g *guard) namedLock(verb string, args []string, define func(*flag.FlagSet)) (lock runlock.Lock, err error) {
+func (g *guard) namedLock(verb string, args []string, define func(*flag.FlagSet)) (held lock.Lock, err error) {
 	var pid int
 	names, err := g.Parse(args, func(flags *flag.FlagSet) { flags.IntVar(&pid, "pid", 0, ""); define(flags) })
 	if err != nil {
-		return lock, err
+		return held, err
 	} else if len(names) != 1 || names[0] == "" {
-		return lock, g.Usage("%s needs one name", verb)
+		return held, g.Usage("%s needs one name", verb)
 	}
 	if err := g.open(); err != nil {
-		return lock, err
+		return held, err
 	}
 	me := g.ledger.Me
 	if pid != 0 {
 		var running bool
 		if me.Process, running = session.Identify(pid); !running && verb == "lock" {
-			return lock, g.Usage("--pid %d is not a running process", pid)
+			return held, g.Usage("--pid %d is not a running process", pid)
 		}
 	}
-	return runlock.New(g.repo.CommonDir(), names[0], me), nil
+	return lock.New(g.repo.CommonDir(), names[0], me), nil
 }
 
 func (g *guard) lock(args []string) error {
@@ -70,7 +70,7 @@ func (g *guard) unlock(args []string) error {
 }
 
 func (g *guard) refuseIfHeld(err error) error {
-	held, ok := errors.AsType[*runlock.Held](err)
+	held, ok := errors.AsType[*lock.Held](err)
 	if !ok {
 		return err
 	}

@@ -2,21 +2,21 @@
 package guard
 
 import (
+	"context"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/handrail/handrail/internal/cli"
 	"github.com/handrail/handrail/internal/decision/commitrule"
-	"github.com/handrail/handrail/internal/decision/settings"
-	"github.com/handrail/handrail/internal/edge/cli"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/ledger"
-	"github.com/handrail/handrail/internal/edge/session"
-	"github.com/handrail/handrail/internal/edge/term"
-	"github.com/handrail/handrail/internal/wiring/project"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/ledger"
+	"github.com/handrail/handrail/internal/session"
+	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/term"
 )
 
 const help = `Keeps the workers in one checkout from committing each other's work.
@@ -68,7 +68,7 @@ type guard struct {
 // Main runs the program and returns its exit code.
 func Main(args []string) int {
 	g := newGuard()
-	return g.Main(func() error { return g.dispatch(args) })
+	return g.Main(func(context.Context) error { return g.dispatch(args) })
 }
 
 func newGuard() *guard {
@@ -103,7 +103,7 @@ func (g *guard) failOpen(strict bool) {
 
 // open finds the repository that the process is in.
 func (g *guard) open() (err error) {
-	repo, err := project.Repo()
+	repo, err := git.ForCommit()
 	if err != nil {
 		return err
 	}
@@ -118,15 +118,11 @@ func (g *guard) open() (err error) {
 }
 
 func (g *guard) use(repo *git.Repo, me session.Session) {
-	if !g.eventStart.IsZero() {
-		s, _, _ := project.Settings(repo.Top) // format-and-lint names what is wrong with them
-		repo = repo.Until(g.eventStart, s.Limits.EventTime.Duration, "limits.event_time")
-	}
 	g.repo, g.ledger = repo, ledger.Open(repo.Dir, me, func(err error) { g.Say(term.Caution, "%v", err) })
 }
 
 func (g *guard) settings() (settings.Settings, error) {
-	s, warnings, err := project.Settings(g.repo.Top)
+	s, warnings, err := settings.Load(g.repo.Top)
 	for _, warning := range warnings {
 		g.Say(term.Caution, "%s", warning)
 	}

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"slices"
@@ -8,9 +9,9 @@ import (
 	"time"
 
 	"github.com/handrail/handrail/internal/decision/note"
-	"github.com/handrail/handrail/internal/decision/settings"
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/term"
+	"github.com/handrail/handrail/internal/text"
 )
 
 // branchNote is an issue's note on the current branch.
@@ -36,17 +37,17 @@ func (g *guard) findNote(verb string, args []string, define func(*flag.FlagSet))
 	if err := g.open(); err != nil {
 		return n, err
 	}
-	if n.head, err = g.repo.Commit("HEAD"); err != nil || n.head == "" {
+	if n.head, err = g.repo.Commit(context.TODO(), "HEAD"); err != nil || n.head == "" {
 		return n, err
 	}
 	if base != "" {
-		if n.base, err = g.repo.Commit(base); err == nil && n.base == "" {
+		if n.base, err = g.repo.Commit(context.TODO(), base); err == nil && n.base == "" {
 			err = g.Usage("--base %q is not a commit", base)
 		}
 		return n, err
 	}
 	for _, trunk := range []string{"origin/HEAD", "main", "master", "origin/main", "origin/master"} {
-		if n.base, _ = g.repo.MergeBase(trunk); n.base != "" {
+		if n.base, _ = g.repo.MergeBase(context.TODO(), trunk); n.base != "" {
 			break
 		}
 	}
@@ -63,11 +64,11 @@ func (n branchNote) above(commit string) []string {
 
 // walk returns the pure note commits from a commit down, and last the work beneath them.
 func (g *guard) walk(n branchNote, from string) ([]string, error) {
-	commits, err := g.repo.Touching(n.path, append(n.above(from), "--first-parent")...)
+	commits, err := g.repo.Touching(context.TODO(), n.path, append(n.above(from), "--first-parent")...)
 	if err != nil {
 		return nil, err
 	}
-	err = g.repo.Describe(commits)
+	err = g.repo.Describe(context.TODO(), commits)
 	pure := map[string]string{}
 	for _, c := range commits {
 		if c.OnlyWrites(n.path) && len(c.Parents) > 0 {

@@ -1,12 +1,12 @@
 package guard
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/handrail/handrail/internal/decision/commitrule"
-	"github.com/handrail/handrail/internal/decision/shell"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/shell"
 )
 
 func (g *guard) judgeOperation(a *attempt) (refusal *commitrule.Refusal, err error) {
@@ -23,7 +23,7 @@ func (g *guard) judgeOperation(a *attempt) (refusal *commitrule.Refusal, err err
 		}
 	}
 	// Only a commit that follows a stop can hold markers that someone staged.
-	if incoming := slices.Concat(a.op.Merging, a.op.Picking, g.repo.Sources()[1:]); len(incoming) > 0 && (!a.byGit || a.continued != "") {
+	if incoming := slices.Concat(a.op.Merging, a.op.Picking, g.repo.Sources(context.TODO())[1:]); len(incoming) > 0 && (!a.byGit || a.continued != "") {
 		if s.Marked, err = g.withNewMarkers(incoming); err != nil {
 			return nil, err
 		}
@@ -36,7 +36,7 @@ func (g *guard) judgeOperation(a *attempt) (refusal *commitrule.Refusal, err err
 		if a.continued != "" {
 			again = "git " + a.continued + " --continue"
 		}
-		refusal.Hints = append(refusal.Hints, "or, if you do mean to commit here: "+term.Pasteable("HANDRAIL_ALLOW=operation "+again))
+		refusal.Hints = append(refusal.Hints, "or, if you do mean to commit here: "+strings.TrimSpace("HANDRAIL_ALLOW=operation "+again))
 	}
 	return refusal, nil
 }
@@ -44,7 +44,7 @@ func (g *guard) judgeOperation(a *attempt) (refusal *commitrule.Refusal, err err
 // withNewMarkers lists the staged files that have more conflict markers than
 // HEAD or any incoming commit gives them.
 func (g *guard) withNewMarkers(incoming []string) (paths []string, err error) {
-	changes, err := g.repo.StagedMatching("^(<<<<<<<|>>>>>>>) ")
+	changes, err := g.repo.StagedMatching(context.TODO(), "^(<<<<<<<|>>>>>>>) ")
 	for _, c := range changes {
 		if c.Blob == "" || strings.Contains(c.Path, "\n") {
 			continue
@@ -56,7 +56,7 @@ func (g *guard) withNewMarkers(incoming []string) (paths []string, err error) {
 				versions = append(versions, commit+"^:"+c.Path) // what a revert brings back
 			}
 		}
-		contents, err := g.repo.RawContents(versions)
+		contents, err := g.repo.RawContents(context.TODO(), versions)
 		if err != nil {
 			return nil, err
 		}

@@ -1,15 +1,16 @@
 package guard
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/claims"
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/ledger"
+	"github.com/handrail/handrail/internal/term"
+	"github.com/handrail/handrail/internal/text"
 )
 
 // status lists the changed paths by owner.
@@ -22,7 +23,7 @@ func (g *guard) status(args []string) error {
 	if err := g.open(); err != nil {
 		return err
 	}
-	changes, err := g.repo.Status()
+	changes, err := g.repo.Status(context.TODO())
 	owners := map[string]string{}
 	for _, c := range changes {
 		var names []string
@@ -54,21 +55,21 @@ func (g *guard) adopt(args []string) error {
 		return err
 	}
 	prefix, _ := files.Below(g.repo.Top, g.dir)
-	changes, err := g.repo.In(prefix).Status(specs...)
+	changes, err := g.repo.In(prefix).Status(context.TODO(), specs...)
 	if err != nil {
 		return err
 	} else if len(changes) == 0 {
 		return g.Usage("nothing to adopt: no uncommitted change matches %s", strings.Join(specs, " "))
 	}
-	adopted := map[string]claims.Claim{}
+	adopted := map[string]ledger.Claim{}
 	for _, c := range changes {
-		adopted[c.Path] = claims.Claim{Session: g.ledger.Me.Key(), Act: claims.Adopted, Base: c.OldBlob, Time: g.modified(c.Path)}
+		adopted[c.Path] = ledger.Claim{Session: g.ledger.Me.Key(), Act: ledger.Adopted, Base: c.OldBlob, Time: g.modified(c.Path)}
 	}
 	if err := g.ledger.Enter(false); err != nil {
 		return err
 	}
-	err = g.ledger.Update(slices.Collect(maps.Keys(adopted)), func(path string, _ []claims.Claim) []claims.Claim {
-		return []claims.Claim{adopted[path]}
+	err = g.ledger.Update(slices.Collect(maps.Keys(adopted)), func(path string, _ []ledger.Claim) []ledger.Claim {
+		return []ledger.Claim{adopted[path]}
 	})
 	if err == nil {
 		g.Say(term.Good, "adopted %s", text.Count(len(adopted), "path"))

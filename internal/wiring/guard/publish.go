@@ -2,13 +2,14 @@ package guard
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
 
-	"github.com/handrail/handrail/internal/decision/shell"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/term"
 )
 
 const pushTries = 6
@@ -23,7 +24,7 @@ func (g *guard) publish(l *lane, tip string, obstacle error) error {
 			return nil
 		}
 		head := commits[len(commits)-1].ID
-		refused := l.repo.Push(l.target, head)
+		refused := l.repo.Push(context.TODO(), l.target, head)
 		if refused == nil {
 			return g.confirm(l, head)
 		}
@@ -36,7 +37,7 @@ func (g *guard) publish(l *lane, tip string, obstacle error) error {
 		}
 	}
 	head := "HEAD"
-	if own, _ := l.repo.Touching(l.rel, "-1", head); len(own) > 0 {
+	if own, _ := l.repo.Touching(context.TODO(), l.rel, "-1", head); len(own) > 0 {
 		head = own[0].ID
 	}
 	g.Say(term.Bad, "committed as %s, but not pushed: %v", head, obstacle)
@@ -58,10 +59,10 @@ func (g *guard) hintOtherCommits(l *lane) {
 }
 
 func (g *guard) confirm(l *lane, commit string) error {
-	tip, err := l.repo.Fetch(l.target)
+	tip, err := l.repo.Fetch(context.TODO(), l.target)
 	arrived := tip == commit
 	if err == nil && tip != "" && !arrived {
-		arrived, err = l.repo.Contains(tip, commit)
+		arrived, err = l.repo.Contains(context.TODO(), tip, commit)
 	}
 	if arrived {
 		return nil

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"context"
 	"flag"
 	"maps"
 	"os"
@@ -8,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/claims"
-	"github.com/handrail/handrail/internal/decision/lineage"
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/cli"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/session"
+	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/ledger"
+	"github.com/handrail/handrail/internal/session"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/text"
 )
 
 func (g *guard) record(args []string) error {
@@ -30,7 +31,7 @@ func (g *guard) record(args []string) error {
 	if root {
 		hookArgs = append([]string{"--root"}, hookArgs...)
 	}
-	callers := lineage.Gits(session.Ancestors())
+	callers := session.Gits()
 	switch indexChanged := len(hookArgs) == 2 && strings.Trim(hookArgs[0]+hookArgs[1], "01") == ""; {
 	case len(hookArgs) == 0:
 		return g.recordStdin()
@@ -52,7 +53,7 @@ func (g *guard) recordRebase(hookArgs []string) error {
 	if len(hookArgs) > 1 && hookArgs[1] != "" {
 		branch = hookArgs[1]
 	}
-	from, err := g.repo.Commit(branch)
+	from, err := g.repo.Commit(context.TODO(), branch)
 	if err != nil {
 		return err
 	}
@@ -64,7 +65,7 @@ func (g *guard) recordRebase(hookArgs []string) error {
 
 // recordIndexChange starts no process unless someone is staging: the hook also
 // fires for git status and for other sessions' refreshes.
-func (g *guard) recordIndexChange(command lineage.Git) error {
+func (g *guard) recordIndexChange(command shell.Git) error {
 	if !command.Stages() && !command.Reverts() && command.Verb != "commit" {
 		return nil
 	}
@@ -82,7 +83,7 @@ func (g *guard) recordIndexChange(command lineage.Git) error {
 	return g.recordStaging(command, os.Getenv("GIT_PREFIX"))
 }
 
-func (g *guard) recordStaging(command lineage.Git, prefix string) error {
+func (g *guard) recordStaging(command shell.Git, prefix string) error {
 	specs := command.Operands
 	if list, fromFile := command.Flags["--pathspec-from-file"]; fromFile {
 		content, _ := files.Read(files.From(g.repo.Path(prefix), list))
@@ -90,7 +91,7 @@ func (g *guard) recordStaging(command lineage.Git, prefix string) error {
 			return nil
 		}
 	}
-	changes, err := g.repo.Only(prefix, specs).Staged()
+	changes, err := g.repo.Only(prefix, specs).Staged(context.TODO())
 	if err != nil {
 		return err
 	}
@@ -99,19 +100,19 @@ func (g *guard) recordStaging(command lineage.Git, prefix string) error {
 		rel, _ := files.Below(g.repo.Top, files.From(g.repo.Path(prefix), strings.TrimPrefix(spec, ":(literal)")))
 		named[path.Clean(rel)] = true
 	}
-	staged := map[string]claims.Claim{}
+	staged := map[string]ledger.Claim{}
 	for _, c := range slices.DeleteFunc(changes, func(c git.Change) bool { return c.Status == 'U' }) {
-		claim := claims.Claim{Session: g.ledger.Me.Key(), Act: claims.Swept, Base: c.OldBlob, Blob: c.Blob, Time: g.modified(c.Path)}
+		claim := ledger.Claim{Session: g.ledger.Me.Key(), Act: ledger.Swept, Base: c.OldBlob, Blob: c.Blob, Time: g.modified(c.Path)}
 		if named[c.Path] {
-			claim.Act = claims.Staged
+			claim.Act = ledger.Staged
 		}
 		staged[c.Path] = claim
 	}
 	if err := g.ledger.Enter(false); err != nil {
 		return err
 	}
-	return g.ledger.Update(slices.Collect(maps.Keys(staged)), func(path string, held []claims.Claim) []claims.Claim {
-		return claims.Stage(held, staged[path])
+	return g.ledger.Update(slices.Collect(maps.Keys(staged)), func(path string, held []ledger.Claim) []ledger.Claim {
+		return ledger.Stage(held, staged[path])
 	})
 }
 
@@ -130,8 +131,8 @@ func (g *guard) endReverted() error {
 	if len(reverted) == 0 {
 		return nil
 	}
-	return g.ledger.Update(slices.Collect(maps.Keys(reverted)), func(path string, held []claims.Claim) []claims.Claim {
-		return claims.Revert(held, reverted[path], true)
+	return g.ledger.Update(slices.Collect(maps.Keys(reverted)), func(path string, held []ledger.Claim) []ledger.Claim {
+		return ledger.Revert(held, reverted[path], true)
 	})
 }
 

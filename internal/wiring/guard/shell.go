@@ -1,24 +1,23 @@
 package guard
 
 import (
+	"context"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/handrail/handrail/internal/decision/commitrule"
-	"github.com/handrail/handrail/internal/decision/host"
-	"github.com/handrail/handrail/internal/decision/lineage"
-	"github.com/handrail/handrail/internal/decision/shell"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/session"
-	"github.com/handrail/handrail/internal/wiring/project"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/session"
+	"github.com/handrail/handrail/internal/shell"
 )
 
 // step is one git command in an agent's shell line.
 type step struct {
-	lineage.Git
+	shell.Git
 	top, prefix string
 	// allow is the command's own HANDRAIL_ALLOW.
 	allow string
@@ -26,8 +25,8 @@ type step struct {
 
 // stepsOf lists a line's git commands, up to the first whose effect on the index cannot be foreseen.
 func stepsOf(event *host.Event) (steps []step) {
-	for _, command := range project.Commands(event, event.Dir) {
-		parsed, isGit := lineage.ParseGit(command.Argv)
+	for _, command := range event.Commands(event.Dir) {
+		parsed, isGit := shell.ParseGit(command.Argv)
 		if !isGit {
 			if len(command.Argv) > 1 && path.Base(command.Argv[0]) == "handoff-guard" && command.Argv[1] == "adopt" {
 				break
@@ -97,11 +96,11 @@ func (g *guard) judgeLine(event *host.Event, me session.Session) (*commitrule.Re
 	defer cleanUp()
 	for _, s := range steps[:at] {
 		if s.top == commit.top {
-			trial.In(s.prefix).Rehearse(s.Git)
+			trial.In(s.prefix).Rehearse(context.TODO(), s.Git)
 		}
 	}
 	if commit.Has("-a", "--all") || len(commit.Operands) > 0 {
-		trial.In(commit.prefix).Rehearse(lineage.Git{Verb: "add", Flags: map[string]string{"-u": ""}, Operands: commit.Operands})
+		trial.In(commit.prefix).Rehearse(context.TODO(), shell.Git{Verb: "add", Flags: map[string]string{"-u": ""}, Operands: commit.Operands})
 	}
 	if len(commit.Operands) > 0 && !commit.Has("-i", "--include") {
 		trial = trial.Only(commit.prefix, commit.Operands)

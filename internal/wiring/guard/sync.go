@@ -2,12 +2,13 @@ package guard
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 
-	"github.com/handrail/handrail/internal/edge/git"
+	"github.com/handrail/handrail/internal/git"
 )
 
 // errOvertaken means that origin's handoff is no longer the one that ours was made from.
@@ -21,16 +22,16 @@ func (l *lane) catchUp() (tip string, err error) {
 	if l.target.Remote == "" {
 		return "", nil
 	}
-	if tip, err = l.repo.Fetch(l.target); err != nil {
+	if tip, err = l.repo.Fetch(context.TODO(), l.target); err != nil {
 		return "", fmt.Errorf("%s is out of reach: %w", l.target.Remote, err)
 	}
-	head, err := l.repo.Commit("HEAD")
+	head, err := l.repo.Commit(context.TODO(), "HEAD")
 	if err != nil || tip == "" || tip == head {
 		return tip, err
 	}
 	fork := ""
 	if head != "" {
-		if fork, err = l.repo.MergeBase(tip); err != nil || fork == tip {
+		if fork, err = l.repo.MergeBase(context.TODO(), tip); err != nil || fork == tip {
 			return tip, err
 		}
 	}
@@ -50,7 +51,7 @@ func (l *lane) catchUp() (tip string, err error) {
 }
 
 func (l *lane) blobIn(commit string) string {
-	blobs, _ := l.repo.Blobs(cmp.Or(commit, "HEAD"), []string{l.rel})
+	blobs, _ := l.repo.Blobs(context.TODO(), cmp.Or(commit, "HEAD"), []string{l.rel})
 	return blobs[l.rel]
 }
 
@@ -59,7 +60,7 @@ func (l *lane) fastForward(commit string) error {
 	if info, err := os.Lstat(l.file()); err == nil && info.Size() == 0 && l.blobIn("HEAD") == "" && l.blobIn(commit) != "" {
 		_ = os.Remove(l.file())
 	}
-	if err := l.repo.FastForward(commit); err != nil {
+	if err := l.repo.FastForward(context.TODO(), commit); err != nil {
 		return fmt.Errorf("the checkout cannot be fast-forwarded to %s: %w", l.target, err)
 	}
 	return nil
@@ -68,9 +69,9 @@ func (l *lane) fastForward(commit string) error {
 // unpublished lists, oldest first, the commits that a push would add to tip.
 // It is an error if any is not a handoff of this lane.
 func (l *lane) unpublished(tip string) ([]git.Commit, error) {
-	commits, err := l.repo.Log("--reverse", "HEAD", "--not", cmp.Or(tip, "--remotes="+l.target.Remote), "--")
+	commits, err := l.repo.Log(context.TODO(), "--reverse", "HEAD", "--not", cmp.Or(tip, "--remotes="+l.target.Remote), "--")
 	if err == nil && len(commits) <= 1000 {
-		err = l.repo.Describe(commits)
+		err = l.repo.Describe(context.TODO(), commits)
 	}
 	if at := slices.IndexFunc(commits, func(c git.Commit) bool { return len(c.Parents) > 1 || !c.OnlyWrites(l.rel) }); err == nil && at >= 0 {
 		err = fmt.Errorf("%w, such as %.12s", errOtherCommits, commits[at].ID)
@@ -82,7 +83,7 @@ func (l *lane) replay(head, fork, tip string) error {
 	commits, err := l.unpublished(tip)
 	for _, c := range commits {
 		if err == nil {
-			tip, err = l.repo.Replant(c, tip)
+			tip, err = l.repo.Replant(context.TODO(), c, tip)
 		}
 	}
 	if err != nil {
@@ -95,12 +96,12 @@ func (l *lane) replay(head, fork, tip string) error {
 // and then forward to next. Stopped halfway, it leaves the handoff staged.
 func (l *lane) moveAcross(head, fork, next string) error {
 	const why = "handoff-guard: replay the handoff"
-	if err := l.repo.MoveRef("HEAD", fork, why, head); err != nil {
+	if err := l.repo.MoveRef(context.TODO(), "HEAD", fork, why, head); err != nil {
 		return err
 	}
 	err := l.fastForward(next)
 	if err != nil {
-		err = cmp.Or(l.repo.MoveRef("HEAD", head, why, fork), err)
+		err = cmp.Or(l.repo.MoveRef(context.TODO(), "HEAD", head, why, fork), err)
 	}
 	return err
 }
@@ -116,14 +117,14 @@ func (l *lane) yield(tip string) (kept string, err error) {
 	}
 	head, fork := commits[len(commits)-1].ID, commits[0].Parents[0]
 	kept = "refs/handrail/kept/" + head[:12]
-	if err := l.repo.MoveRef(kept, head, "handoff-guard: keep an unpublished handoff"); err != nil {
+	if err := l.repo.MoveRef(context.TODO(), kept, head, "handoff-guard: keep an unpublished handoff"); err != nil {
 		return "", err
 	}
-	if err := l.repo.TakePath(tip, l.rel); err != nil {
+	if err := l.repo.TakePath(context.TODO(), tip, l.rel); err != nil {
 		return "", err
 	}
 	if err := l.moveAcross(head, fork, tip); err != nil {
-		return "", cmp.Or(l.repo.TakePath(head, l.rel), err)
+		return "", cmp.Or(l.repo.TakePath(context.TODO(), head, l.rel), err)
 	}
 	return kept, nil
 }

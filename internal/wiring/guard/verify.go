@@ -2,6 +2,7 @@ package guard
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -10,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/internal/decision/note"
-	"github.com/handrail/handrail/internal/decision/shell"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/term"
 )
 
 // verdict is also the --json output.
@@ -63,7 +64,7 @@ func (g *guard) verify(n branchNote, v *verdict) error {
 	}
 	path := shell.Join(g.show(n.path))
 	writeOne := "to print a correct one: " + shell.Join("handoff-guard", "note", n.issue) + " --reason turn_limit"
-	blobs, err := g.repo.Blobs("HEAD", []string{n.path})
+	blobs, err := g.repo.Blobs(context.TODO(), "HEAD", []string{n.path})
 	switch {
 	case err != nil:
 		return err
@@ -75,15 +76,15 @@ func (g *guard) verify(n branchNote, v *verdict) error {
 	if n.onBase {
 		n.base = ""
 	}
-	newest, err := g.repo.Touching(n.path, append(n.above(n.head), "-1")...)
+	newest, err := g.repo.Touching(context.TODO(), n.path, append(n.above(n.head), "-1")...)
 	if err != nil {
 		return err
 	} else if len(newest) == 0 || len(newest[0].Parents) == 0 {
 		return refuse("inherited", "was not written on this branch: no commit above the base touches it", writeOne)
 	}
 	passed, walkErr := g.walk(n, newest[0].Parents[0])
-	content, readErr := g.repo.Content(blobs[n.path], n.path)
-	differing, err := g.repo.Differing(blobs)
+	content, readErr := g.repo.Content(context.TODO(), blobs[n.path], n.path)
+	differing, err := g.repo.Differing(context.TODO(), blobs)
 	if err := cmp.Or(walkErr, readErr, err); err != nil {
 		return err
 	} else if len(content) > files.Limit {

@@ -1,17 +1,18 @@
 package guard
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 
 	"github.com/handrail/handrail/internal/decision/note"
-	"github.com/handrail/handrail/internal/decision/shell"
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/term"
+	"github.com/handrail/handrail/internal/text"
 )
 
 func (g *guard) writeHandoff(args []string) error {
@@ -75,13 +76,13 @@ func (g *guard) write(r request, tip string) error {
 
 // differsFrom reports whether the file is not as commit has it; "" is HEAD.
 func (l *lane) differsFrom(commit string) bool {
-	differing, err := l.repo.Differing(map[string]string{l.rel: l.blobIn(commit)})
+	differing, err := l.repo.Differing(context.TODO(), map[string]string{l.rel: l.blobIn(commit)})
 	return err != nil || differing[l.rel]
 }
 
 func (g *guard) commitHandoff(l *lane, subject string) error {
 	const again = "then call again with the digest that was printed"
-	staged, err := l.repo.Staged()
+	staged, err := l.repo.Staged(context.TODO())
 	if err != nil {
 		return err
 	}
@@ -100,7 +101,7 @@ func (g *guard) commitHandoff(l *lane, subject string) error {
 	}
 	// The rule just applied is stricter than that of our own hook.
 	repo := l.repo.WithEnv("HANDRAIL_ALLOW=foreign," + os.Getenv("HANDRAIL_ALLOW"))
-	if err := repo.CommitPath(l.rel, subject+"\n\nLane: "+l.name+"\n"); err != nil {
+	if err := repo.CommitPath(context.TODO(), l.rel, subject+"\n\nLane: "+l.name+"\n"); err != nil {
 		g.Say(term.Bad, "written, but not committed: %v", err)
 		g.Hint("mend that, %s", again)
 		return exitRefused

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/handrail/handrail/internal/cli"
 	"github.com/handrail/handrail/internal/decision/hookfile"
-	"github.com/handrail/handrail/internal/decision/precommit"
-	"github.com/handrail/handrail/internal/edge/cli"
+	"github.com/handrail/handrail/internal/tool/precommit"
 )
 
 func (s *setup) doctor(args []string) error {

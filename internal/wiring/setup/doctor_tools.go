@@ -8,23 +8,23 @@ import (
 	"time"
 
 	"github.com/handrail/handrail/configdetect"
-	"github.com/handrail/handrail/internal/decision/choice"
-	"github.com/handrail/handrail/internal/decision/pins"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/proc"
-	"github.com/handrail/handrail/internal/wiring/project"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/proc"
+	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/tool"
+	"github.com/handrail/handrail/internal/tool/builtin"
 )
 
 func (s *setup) examineTools() error {
-	settings, warnings, err := project.Settings(s.repo.Top)
+	settings, warnings, err := settings.Load(s.repo.Top)
 	if err != nil {
 		s.broken("mend that line", "%v", err)
 	}
-	chooser, more := choice.New(new(configdetect.Search), s.repo.Top, settings)
+	chooser, more := tool.New(new(configdetect.Search), s.repo.Top, settings, builtin.With)
 	for _, warning := range append(warnings, more...) {
 		s.broken("correct or remove it", "%s", warning)
 	}
-	rels, err := s.repo.FilesIn(".")
+	rels, err := s.repo.FilesIn(context.TODO(), ".")
 	var said []string
 	first := func(key string) bool {
 		isNew := !slices.Contains(said, key)
@@ -50,14 +50,14 @@ func (s *setup) examineTools() error {
 	return err
 }
 
-func (s *setup) examineJob(job *choice.Job) {
+func (s *setup) examineJob(job *tool.Job) {
 	name := fmt.Sprintf("%s (%s)", job.Tool.Name, job.Role())
 	why := job.Why
 	if job.Config != nil {
 		why += ": " + s.show(job.Config.Path)
 	}
 	switch {
-	case job.Program == "" && job.Licence == choice.Standard && job.Config == nil:
+	case job.Program == "" && job.Licence == tool.Standard && job.Config == nil:
 		say("note     %s is not installed", name)
 		return
 	case job.Program == "":
@@ -68,19 +68,19 @@ func (s *setup) examineJob(job *choice.Job) {
 		return
 	}
 	version := versionOf(job)
-	if pin, source := pins.Find(job); pin != "" && version != "" && !pins.Agree(pin, version) {
+	if pin, source := tool.Find(job); pin != "" && version != "" && !tool.Agree(pin, version) {
 		s.broken("install "+job.Tool.Name+" "+pin+" in this project", "%s is %s at %s, but %s pins %s", name, version, s.show(job.Program), s.show(source), pin)
 		return
 	}
 	fine("%s %s at %s, %s", name, cmp.Or(version, "of unknown version"), s.show(job.Program), why)
 }
 
-func versionOf(job *choice.Job) string {
+func versionOf(job *tool.Job) string {
 	if job.Command.Program != "" {
 		return "" // a user's own command may do anything with a flag
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	defer cancel()
 	result, _ := proc.Run(ctx, proc.Command{Path: job.Program, Args: []string{"--version"}, Dir: job.Dir, Env: job.Env})
-	return pins.Version(result.Stdout)
+	return tool.Version(result.Stdout)
 }

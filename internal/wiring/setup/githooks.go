@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,14 +11,14 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/internal/decision/hookfile"
-	"github.com/handrail/handrail/internal/edge/files"
+	"github.com/handrail/handrail/internal/files"
 )
 
 func (s *setup) defaultHooksDir() string { return filepath.Join(s.repo.CommonDir(), "hooks") }
 
 // hooksDir is where git looks for hooks, and the scope of the core.hooksPath that says so, if any.
 func (s *setup) hooksDir() (dir, scope string, err error) {
-	setting, err := s.repo.Config("--show-scope", "--type=path", "core.hooksPath")
+	setting, err := s.repo.Config(context.TODO(), "--show-scope", "--type=path", "core.hooksPath")
 	if scope, dir, _ = strings.Cut(setting, "\t"); scope == "" {
 		return s.defaultHooksDir(), "", err
 	}

@@ -3,10 +3,10 @@ package setup
 import (
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/host"
-	"github.com/handrail/handrail/internal/edge/cli"
-	"github.com/handrail/handrail/internal/edge/parallel"
-	"github.com/handrail/handrail/internal/edge/state"
+	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/parallel"
+	"github.com/handrail/handrail/internal/state"
 	"github.com/handrail/handrail/internal/wiring/deliver"
 	"github.com/handrail/handrail/internal/wiring/formatlint"
 	"github.com/handrail/handrail/internal/wiring/guard"
@@ -19,7 +19,7 @@ func (s *setup) hook(args []string) error {
 		return err
 	}
 	s.FaultCode = 0 // before a tool, any other code denies it on some host
-	event, err := project.Event()
+	event, err := cli.ReadEvent()
 	if err != nil {
 		return err
 	} else if event == nil {

@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/handrail/handrail/internal/decision/hookfile"
-	"github.com/handrail/handrail/internal/decision/host"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/proc"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/proc"
+	"github.com/handrail/handrail/internal/term"
 )
 
 func (s *setup) install(args []string) error {

@@ -2,16 +2,17 @@
 package setup
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/decision/host"
-	"github.com/handrail/handrail/internal/decision/text"
-	"github.com/handrail/handrail/internal/edge/cli"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/git"
+	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/text"
 )
 
 const help = `Wires format-and-lint, handoff-guard and deliver-leaf into this repository.
@@ -49,7 +50,7 @@ type setup struct {
 func Main(args []string) int {
 	s := &setup{}
 	s.Program.Program, s.Help, s.FaultCode = "handrail", help, exitProblem
-	return s.Main(func() error {
+	return s.Main(func(context.Context) error {
 		verbs := map[string]func([]string) error{"install": s.install, "uninstall": s.uninstall, "doctor": s.doctor, "hook": s.hook}
 		if len(args) == 0 || verbs[args[0]] == nil {
 			if _, err := s.Parse(args, nil); err != nil {

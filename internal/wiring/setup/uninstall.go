@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"context"
 	"flag"
 	"os"
 	"path/filepath"
@@ -8,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/internal/decision/hookfile"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/term"
 )
 
 func (s *setup) uninstall(args []string) error {
@@ -44,7 +45,7 @@ func (s *setup) uninstall(args []string) error {
 			s.Say(term.Caution, "these hooks in %s will no longer run; install them again: %s", s.show(dir), strings.Join(activeHooks(dir), ", "))
 		}
 		if w.announce("unset", "unset", "core.hooksPath"); !s.dryRun {
-			if err := s.repo.SetConfig("core.hooksPath", ""); err != nil {
+			if err := s.repo.SetConfig(context.TODO(), "core.hooksPath", ""); err != nil {
 				return err
 			}
 			w.SetHooksPath = false
@@ -69,7 +70,7 @@ func (s *setup) uninstall(args []string) error {
 // cameWithClone reports whether HEAD's copy of the file calls us already.
 func (s *setup) cameWithClone(path string) bool {
 	rel, inside := files.Below(s.repo.Top, path)
-	committed, _ := s.repo.RawContents([]string{"HEAD:" + rel})
+	committed, _ := s.repo.RawContents(context.TODO(), []string{"HEAD:" + rel})
 	return inside && len(committed) == 1 && (hookfile.InHost(committed[0]) || hookfile.RemoveFromScript(committed[0]) != committed[0])
 }
 

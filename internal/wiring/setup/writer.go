@@ -2,16 +2,17 @@ package setup
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/handrail/handrail/internal/decision/hookfile"
-	"github.com/handrail/handrail/internal/decision/host"
-	"github.com/handrail/handrail/internal/edge/files"
-	"github.com/handrail/handrail/internal/edge/state"
-	"github.com/handrail/handrail/internal/edge/term"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/state"
+	"github.com/handrail/handrail/internal/term"
 )
 
 const receiptName = "installed"
@@ -146,7 +147,7 @@ func (w *writer) setHooksPath(rel string) (err error) {
 		if err := w.save(); err != nil {
 			return err
 		}
-		err = w.repo.SetConfig("core.hooksPath", rel)
+		err = w.repo.SetConfig(context.TODO(), "core.hooksPath", rel)
 	}
 	w.announce("set", "set", "core.hooksPath to "+rel)
 	return err

@@ -1,0 +1,82 @@
+// Package hook answers a host's event: it asks each program's part, and words one reply.
+package hook
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/handrail/handrail/internal/debug"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/parallel"
+	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/state"
+	"github.com/handrail/handrail/internal/term"
+)
+
+// Answer is what one part has to tell the model.
+type Answer struct {
+	Text string
+	// Objects is set for a problem to deal with: it denies a tool call, or prolongs a turn.
+	Objects bool
+}
+
+// Part answers an event for one program, in at most room bytes. What is for the person goes to log.
+type Part func(ctx context.Context, log *term.Printer, event *host.Event, room int) (Answer, error)
+
+// Parts are the programs that a binary answers for. Any may be nil.
+type Parts struct{ Guard, Edits, Leaves Part }
+
+// Reply answers the event within limits.event_time. A part's error is returned
+// only if no other part has anything to say.
+func (p Parts) Reply(ctx context.Context, log *term.Printer, event *host.Event) (host.Reply, error) {
+	debug.Log("event", "host", event.Host.Name, "name", event.Name, "session", event.Session, "edited", event.Edited)
+	ctx, cancel := withEventTime(ctx, event)
+	defer cancel()
+	var guard, edits, leaves Answer
+	var guardErr, editsErr, leavesErr error
+	parallel.Do(
+		func() { guard, guardErr = p.Guard.ask(ctx, log, event, host.ReplyLimit) },
+		func() { edits, editsErr = p.Edits.ask(ctx, log, event, host.ReplyLimit) })
+	if guard.Objects {
+		return event.Reply(guard.Text, true), nil
+	}
+	leaves, leavesErr = p.Leaves.ask(ctx, log, event, host.ReplyLimit-len(edits.Text)-2)
+	message, err := strings.TrimSpace(edits.Text+"\n\n"+leaves.Text), cmp.Or(editsErr, guardErr, leavesErr)
+	debug.Log("reply", "bytes", len(message), "objects", edits.Objects)
+	if message == "" {
+		return host.Reply{}, err
+	} else if err != nil {
+		log.Say(term.Bad, "%v", err)
+	}
+	return event.Reply(message, edits.Objects), nil
+}
+
+func (p Part) ask(ctx context.Context, log *term.Printer, event *host.Event, room int) (Answer, error) {
+	if p == nil {
+		return Answer{}, nil
+	}
+	return p(ctx, log, event, room)
+}
+
+// withEventTime takes the limit from the work tree that the event is about.
+func withEventTime(ctx context.Context, event *host.Event) (context.Context, context.CancelFunc) {
+	dir := event.Dir
+	if len(event.Edited) > 0 {
+		dir = filepath.Dir(event.Edited[0])
+	}
+	s, _, _ := settings.Load(files.WorkTreeTop(dir)) // the parts say what is wrong with them
+	limit := s.Limits.EventTime.Duration
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("timed out after %s (limits.event_time)", limit))
+}
+
+// Repeated reports whether this edit has been answered before: some hosts deliver an event twice.
+func Repeated(event *host.Event) bool {
+	if event.Kind != host.AfterTool || len(event.Edited) == 0 || event.ID == "" {
+		return false
+	}
+	return !state.FirstTime(event.Session, "event-"+state.Key(event.ID))
+}

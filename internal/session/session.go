@@ -1,0 +1,122 @@
+// Package session knows who is calling, and whether an earlier caller still lives.
+package session
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+)
+
+// idleLimit is how long a session lasts whose process cannot be seen from here.
+const idleLimit = 12 * time.Hour
+
+// Process identifies a process beyond the reuse of its pid.
+type Process struct {
+	Pid   int    `json:"pid"`
+	Start string `json:"start"`
+	// Space names the machine and pid namespace in which Pid has a meaning.
+	Space string `json:"space"`
+	// Boot tells the same machine's earlier runs apart.
+	Boot string `json:"boot,omitempty"`
+}
+
+// Session is an agent, or a person at one terminal or editor.
+type Session struct {
+	// ID is empty for a person.
+	ID string `json:"id,omitempty"`
+	// Host is the agent host that issued ID, if one did.
+	Host    string    `json:"host,omitempty"`
+	Process Process   `json:"process"`
+	Seen    time.Time `json:"seen"`
+}
+
+// Ancestors is the chain of processes above us, nearest first.
+var Ancestors = sync.OnceValue(func() (chain []Ancestor) {
+	for pid := os.Getppid(); pid > 0 && len(chain) < 64; {
+		p, ok := inspect(pid)
+		if !ok {
+			break
+		}
+		p.Argv = commandLine(pid)
+		chain, pid = append(chain, p), p.Parent
+	}
+	return chain
+})
+
+// Current is the session that runs us. An event names its host and id; without
+// one they come from the variables that hosts set in their shells.
+func Current(host, id string) Session {
+	program, _ := owner(Ancestors())
+	s := Session{ID: id, Host: host, Seen: time.Now()}
+	s.Process, _ = Identify(program.Pid)
+	if explicit := os.Getenv("HANDRAIL_SESSION"); explicit != "" {
+		s.ID, s.Host = explicit, ""
+	} else if id == "" {
+		s.Host, s.ID = fromShell(strings.Join(program.Argv[:min(2, len(program.Argv))], " "))
+	}
+	return s
+}
+
+// fromShell prefers the host that the program looks like, since an agent
+// started by another inherits that one's variables too.
+func fromShell(program string) (host, id string) {
+	for _, known := range [][2]string{
+		{"opencode", "HANDRAIL_OPENCODE_SESSION"}, {"omp", "HANDRAIL_OMP_SESSION"},
+		{"codex", "CODEX_SESSION_ID"}, {"codex", "CODEX_THREAD_ID"}, {"copilot", "COPILOT_AGENT_SESSION_ID"},
+		{"gemini", "GEMINI_SESSION_ID"}, {"cursor", "CURSOR_CONVERSATION_ID"}, {"claude", "CLAUDE_CODE_SESSION_ID"},
+	} {
+		if value := os.Getenv(known[1]); value != "" && (id == "" || known[0] != host && strings.Contains(program, known[0])) {
+			host, id = known[0], value
+		}
+	}
+	return host, id
+}
+
+// Identify describes a running process.
+func Identify(pid int) (Process, bool) {
+	p, running := inspect(pid)
+	space, boot := here()
+	return Process{pid, p.Start, space, boot}, running
+}
+
+var here = sync.OnceValues(func() (space, boot string) {
+	machine, _ := os.Hostname()
+	namespace, _ := os.Readlink("/proc/self/ns/pid")
+	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	return strings.TrimSpace(machine + " " + namespace), strings.TrimSpace(string(id))
+})
+
+// Live reports whether the session's process still runs.
+func (s Session) Live() bool {
+	now, running := Identify(s.Process.Pid)
+	if now.Space != s.Process.Space || s.Process.Pid == 0 {
+		return time.Since(s.Seen) < idleLimit
+	}
+	return running && now == s.Process
+}
+
+// Agent is false for a person.
+func (s Session) Agent() bool { return s.ID != "" }
+
+// Key is the same for all calls of one session.
+func (s Session) Key() string {
+	if s.Agent() {
+		return "agent " + s.ID
+	}
+	return fmt.Sprint("person ", s.Process.Pid, " ", s.Process.Start)
+}
+
+// Succeeds reports whether s is old under a new id, as after /clear.
+func (s Session) Succeeds(old Session) bool {
+	return s.Host != "" && s.Host == old.Host && s.ID != old.ID && s.Process == old.Process && s.Process.Pid != 0
+}
+
+func (s Session) String() string {
+	if !s.Agent() {
+		return fmt.Sprintf("a person (pid %d)", s.Process.Pid)
+	}
+	return fmt.Sprintf("%s session %s (pid %d)", cmp.Or(s.Host, "agent"), s.ID, s.Process.Pid)
+}

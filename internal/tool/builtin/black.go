@@ -1,0 +1,41 @@
+package builtin
+
+import (
+	"cmp"
+
+	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/configdetect/input"
+	"github.com/handrail/handrail/internal/tool"
+	"github.com/handrail/handrail/internal/tool/pyregexp"
+)
+
+var black = tool.Tool{
+	Name:         "black",
+	Files:        []string{"*.py", "*.pyi"},
+	Interpreters: []string{"python"},
+	Configs:      []configdetect.Candidate{{Name: "pyproject.toml", Section: "tool.black", OptIn: configdetect.Always}},
+	Init:         &tool.Init{Config: "pyproject.toml", Content: "[tool.black]\n", Manifests: pythonManifests, Workspaces: pythonWorkspaces},
+	Format: &tool.Command{
+		Stdin: []string{"--quiet", "--stdin-filename", "{file}", "-"},
+		Batch: []string{"--check"},
+		Codes: []int{1, 123},
+		Hooks: []string{"black", "black-jupyter"},
+		Tune: func(s *tool.Setup) {
+			if s.Config == nil {
+				return
+			}
+			s.Flags = append([]string{"--config", s.Config.Path}, s.Flags...)
+			if s.Config.Value("check") == true || s.Config.Value("diff") == true {
+				s.Obstacle = `its config sets "check" or "diff", so it prints no formatted code`
+			}
+			extra := cmp.Or(s.Config.Text("extend-exclude"), s.Config.Text("extend_exclude"))
+			accepts(s, s.Config.Path, input.CheckRegexp, s.Config.Text("exclude"), extra)
+			// On stdin black applies only force-exclude.
+			s.Ignores = func(path string) bool {
+				rel := "/" + relative(s.Config.Dir(), path)
+				return pyregexp.Search(cmp.Or(s.Config.Text("exclude"), `/(\.(direnv|eggs|git|hg|ipynb_checkpoints|(mypy|pytest|ruff)_cache|nox|svn|tox|venv|vscode)|__pypackages__|_?build|buck-out|dist|venv)/`), rel) ||
+					extra != "" && pyregexp.Search(extra, rel)
+			}
+		},
+	},
+}

@@ -1,0 +1,80 @@
+package builtin
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/internal/tool"
+)
+
+var clippy = tool.Tool{
+	Name:     "clippy",
+	Programs: []string{"cargo-clippy"},
+	Files:    []string{"*.rs"},
+	Configs: []configdetect.Candidate{
+		{Name: ".clippy.toml"}, {Name: "clippy.toml"},
+		{Name: "Cargo.toml", Section: "lints.clippy"}, {Name: "Cargo.toml", Section: "workspace.lints.clippy"},
+	},
+	Lint: &tool.Command{
+		Args:   []string{"clippy", "--message-format=json", "--quiet", "--locked", "--offline", "--all-targets", "--no-deps"},
+		Codes:  []int{101},
+		OnDisk: true,
+		Unit:   func(string) string { return "" },
+		Hooks:  []string{"clippy"},
+		Tune: func(s *tool.Setup) {
+			crate, lock := nearest(s, "Cargo.toml", "package"), s.Search.File(s.From, "Cargo.lock")
+			if crate == nil || lock == "" {
+				s.Obstacle = "there is no Cargo.lock, and cargo would create one; run cargo build first"
+				return
+			}
+			s.Dir, s.Env = filepath.Dir(lock), []string{noRustupDownloads}
+			// A denied lint would stop the build, and hide the other targets' findings.
+			s.Flags, s.Tail = []string{"--manifest-path", crate.Path}, []string{"--", "--cap-lints", "warn"}
+			if os.Getenv("CARGO_TARGET_DIR") == "" {
+				s.BuildDir, s.BuildDirEnv = filepath.Join(s.Dir, "target"), "CARGO_TARGET_DIR"
+			}
+		},
+		Parse: func(out tool.Output) ([]finding, error) {
+			found, err := fromJSON(out.Stdout, func(line struct {
+				Message struct {
+					Message, Level string
+					Code           struct{ Code string }
+					Spans          []rustSpan
+				}
+			}) []finding {
+				m := line.Message
+				for _, span := range m.Spans {
+					if span.Primary {
+						span = span.outermost()
+						return []finding{{Path: span.File, Line: span.Line, Column: span.Column, Message: m.Message,
+							Rule: strings.TrimPrefix(m.Code.Code, "clippy::"), Fatal: m.Level == "error"}}
+					}
+				}
+				return nil
+			})
+			// cargo also fails before it compiles: a stale lock file, a crate not yet fetched.
+			if out.Code != 0 && !strings.Contains(out.Stdout, `"level":"error"`) {
+				found = append(found, finding{Message: out.Stderr, Fatal: true})
+			}
+			return found, err
+		},
+	},
+}
+
+type rustSpan struct {
+	File      string `json:"file_name"`
+	Line      int    `json:"line_start"`
+	Column    int    `json:"column_start"`
+	Primary   bool   `json:"is_primary"`
+	Expansion *struct{ Span rustSpan }
+}
+
+// outermost leaves any macros, for the place that the author wrote.
+func (s rustSpan) outermost() rustSpan {
+	for s.Expansion != nil {
+		s = s.Expansion.Span
+	}
+	return s
+}

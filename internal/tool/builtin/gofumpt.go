@@ -1,0 +1,25 @@
+package builtin
+
+import (
+	"path/filepath"
+
+	"github.com/handrail/handrail/internal/tool"
+)
+
+var gofumpt = tool.Tool{
+	Name:  "gofumpt",
+	Files: []string{"*.go"},
+	Format: &tool.Command{
+		Batch: []string{"-l"},
+		Codes: []int{2},
+		Hooks: []string{"gofumpt", "go-fumpt", "go-fumpt-repo"},
+		Drop:  goFormatterModes,
+		Tune: func(s *tool.Setup) {
+			// On stdin it takes the language version and module path from where it runs.
+			if module := s.Search.File(s.From, "go.mod"); module != "" {
+				s.Dir = filepath.Dir(module)
+			}
+			s.Ignores = outsideGoPackages(s.Dir)
+		},
+	},
+}

@@ -1,0 +1,66 @@
+package builtin
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/internal/tool"
+)
+
+const scripts = "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}"
+
+var prettier = tool.Tool{
+	Name:  "prettier",
+	Files: []string{scripts, "*.{vue,css,pcss,postcss,scss,less,html,htm,json,jsonc,json5,md,markdown,mdx,yaml,yml,graphql,graphqls,gql}"},
+	Configs: slices.Concat(
+		[]configdetect.Candidate{
+			{Name: "package.json", Section: "prettier", OptIn: configdetect.Always},
+			{Name: "package.yaml", Section: "prettier", OptIn: configdetect.Always},
+		},
+		optIns(".prettierrc", ".prettierrc.json", ".prettierrc.yml", ".prettierrc.yaml", ".prettierrc.json5",
+			".prettierrc.js", "prettier.config.js", ".prettierrc.ts", "prettier.config.ts",
+			".prettierrc.mjs", "prettier.config.mjs", ".prettierrc.mts", "prettier.config.mts",
+			".prettierrc.cjs", "prettier.config.cjs", ".prettierrc.cts", "prettier.config.cts", ".prettierrc.toml")),
+	Init: &tool.Init{
+		Files: []string{scripts, "*.vue"}, Config: ".prettierrc", Content: "{}\n",
+		Manifests:  []string{"package.json", "package.yaml"},
+		Workspaces: []configdetect.Candidate{{Name: "package.json", Section: "workspaces"}, {Name: "pnpm-workspace.yaml", Section: "packages"}},
+	},
+	Format: &tool.Command{
+		Stdin: []string{"--stdin-filepath", "{file}"},
+		Batch: []string{"--list-different"},
+		Codes: []int{1, 2},
+		Hooks: []string{"prettier"},
+		Drop:  []string{"-w", "-l", "-c", "-u", "--ignore-unknown", "--log-level="},
+		Tune: func(s *tool.Setup) {
+			isolate(s, "--no-config")
+			// It looks for ignore files only where it runs. Prettier 2 takes the last one given.
+			for dir := range s.Search.Upward(s.From) {
+				if path := filepath.Join(dir, ".prettierignore"); s.Search.Read(path) != nil {
+					s.Flags = append([]string{"--ignore-path", path}, s.Flags...)
+				}
+			}
+			if path := s.Search.File(s.Dir, ".gitignore"); path != "" {
+				s.Flags = append([]string{"--ignore-path", path}, s.Flags...)
+			}
+			property := editorConfig(s)
+			s.SetsLineEnds = func(path string) bool { return prettierLineEnds(s, path, property(path, "end_of_line")) != "auto" }
+		},
+	},
+}
+
+// prettierLineEnds is the endOfLine that the configs give a file, or "auto" for none.
+func prettierLineEnds(s *tool.Setup, path, inEditorConfig string) string {
+	setting := cmp.Or(s.Config.Text("endOfLine"), inEditorConfig, "auto")
+	overrides, _ := s.Config.Value("overrides").([]any)
+	for i := range overrides {
+		key := fmt.Sprint("overrides.", i)
+		if tool.Matches(s.Config.Strings(key+".files"), relative(s.Config.Dir(), path)) {
+			setting = cmp.Or(s.Config.Text(key+".options.endOfLine"), setting)
+		}
+	}
+	return setting
+}

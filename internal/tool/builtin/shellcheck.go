@@ -1,0 +1,52 @@
+package builtin
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/handrail/handrail/internal/tool"
+)
+
+// shellcheck has no batch: it follows "source" into the other files that it is
+// given, so a file's findings would depend on its company.
+var shellcheck = tool.Tool{
+	Name:         "shellcheck",
+	Files:        []string{"*.{sh,bash,dash,ksh,bats}"},
+	Interpreters: []string{"sh", "bash", "dash", "ksh", "bats"},
+	Configs:      named(".shellcheckrc", "shellcheckrc"),
+	Lint: &tool.Command{
+		Args:  []string{"--format=json1"},
+		Stdin: []string{"-"},
+		Codes: []int{1},
+		Hooks: []string{"shellcheck"},
+		Drop:  []string{"-f=", "-a", "--check-sourced"},
+		Tune: func(s *tool.Setup) {
+			isolate(s, "--norc")
+			if s.Config != nil && s.Config.Dir() != s.Dir {
+				s.Flags = append([]string{"--rcfile", s.Config.Path}, s.Flags...)
+			}
+			// On stdin it knows neither the script's directory nor its extension.
+			s.FlagsFor = func(path string) []string {
+				flags := []string{"--source-path=" + s.From}
+				if shell := map[string]string{".bash": "bash", ".bats": "bash", ".dash": "dash", ".ksh": "ksh"}[filepath.Ext(path)]; shell != "" {
+					flags = append(flags, "--shell="+shell)
+				}
+				return flags
+			}
+		},
+		Parse: func(out tool.Output) ([]finding, error) {
+			return fromJSON(out.Stdout, func(report struct {
+				Comments []struct {
+					Line, Column, Code int
+					Message            string
+				}
+			}) (found []finding) {
+				const parsingStopped = 1072
+				for _, c := range report.Comments {
+					found = append(found, finding{Line: c.Line, Column: c.Column, Message: c.Message, Rule: fmt.Sprint("SC", c.Code), Fatal: c.Code == parsingStopped})
+				}
+				return found
+			})
+		},
+	},
+}

@@ -1,0 +1,69 @@
+package builtin
+
+import (
+	"flag"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var update = flag.Bool("update", false, "rewrite the table in docs/tools.md")
+
+func TestTheDocsTableIsCurrent(t *testing.T) {
+	const page, start, end = "../../../docs/tools.md", "<!-- generated from the catalogue -->\n", "<!-- end of generated text -->\n"
+	content, err := os.ReadFile(page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	before, rest, _ := strings.Cut(string(content), start)
+	shown, after, found := strings.Cut(rest, end)
+	switch {
+	case !found:
+		t.Fatalf("%s lacks its markers", page)
+	case *update:
+		if err := os.WriteFile(page, []byte(before+start+table()+end+after), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	case shown != table():
+		t.Error("docs/tools.md is stale; run: go test ./internal/tool/builtin -update")
+	}
+}
+
+func table() string {
+	rows := "| tool | role | files | configs, in its order | pre-commit hook ids |\n|---|---|---|---|---|\n"
+	for _, t := range Tools {
+		var roles, hooks, configs []string
+		if t.Format != nil {
+			roles, hooks = append(roles, "format"), t.Format.Hooks
+			if t.Convention {
+				roles[0] += " (standard)"
+			}
+		}
+		if lint := t.Lint; lint != nil {
+			roles, hooks = append(roles, "lint"), slices.Concat(hooks, lint.Hooks)
+			if lint.OnDisk {
+				roles[len(roles)-1] += " (on disk)"
+			}
+		}
+		for _, config := range t.Configs {
+			configs = append(configs, strings.TrimSuffix(config.Name+": "+config.Section, ": "))
+		}
+		files := slices.Clone(t.Files)
+		for _, interpreter := range t.Interpreters {
+			files = append(files, "#!"+interpreter)
+		}
+		slices.Sort(hooks)
+		cells := []string{strings.Join(slices.Compact(append([]string{t.Name}, tool.Programs...)), " / "),
+			strings.Join(roles, ", "), asCode(files), asCode(configs), asCode(slices.Compact(hooks))}
+		rows += "| " + strings.Join(cells, " | ") + " |\n"
+	}
+	return rows
+}
+
+func asCode(items []string) string {
+	if len(items) == 0 {
+		return "none"
+	}
+	return "`" + strings.Join(items, "`, `") + "`"
+}

@@ -1,0 +1,26 @@
+package builtin
+
+import "github.com/handrail/handrail/internal/tool"
+
+var taplo = tool.Tool{
+	Name:    "taplo",
+	Files:   []string{"*.toml"},
+	Configs: optIns(".taplo.toml", "taplo.toml"),
+	Format: &tool.Command{
+		Args:  []string{"fmt"},
+		Stdin: []string{"--stdin-filepath", "{file}", "-"},
+		Batch: []string{"--check"},
+		Codes: []int{1},
+		Hooks: []string{"taplo-format", "taplo"},
+		Verbs: []string{"fmt", "format"},
+		Drop:  []string{"-f", "--force"},
+		Tune: func(s *tool.Setup) {
+			isolate(s, "--no-auto-config")
+			// Its log names every file in a batch, changed or not.
+			s.Env = []string{"RUST_LOG=error"}
+			if config := hookConfig(s, "", "-c", "--config"); config != nil {
+				selectFiles(s, s.Dir, config.Strings("include"), config.Strings("exclude"))
+			}
+		},
+	},
+}

@@ -1,0 +1,160 @@
+// Package tool says what a formatter or linter is, plans which ones run on a
+// file or why not, and finds and runs them.
+package tool
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/configdetect/input"
+	"github.com/handrail/handrail/internal/decision/findings"
+)
+
+// Tool is one program, which formats, lints or does both.
+type Tool struct {
+	Name string
+	// Programs are the names it is installed under, if not just Name.
+	Programs []string
+	// Package is its name in a lock file, if not Name.
+	Package string
+	// Native lists where its npm package keeps the binary that its slow launcher
+	// would start, as paths from that package.
+	Native []string
+	// Files are globs. One without a slash matches a file's name in any letter case.
+	Files []string
+	// Interpreters claim a file with no extension by its "#!" line.
+	Interpreters []string
+	// Configs are its config files, in its own order of precedence.
+	Configs []configdetect.Candidate
+	// Convention is set for a language's standard formatter, which needs no config.
+	Convention bool
+	// Init is how --init opts in where the tool has no config yet.
+	Init         *Init
+	Format, Lint *Command
+}
+
+// Init is a config to start a tool off with.
+type Init struct {
+	// Files narrows the files whose presence calls for the tool.
+	Files []string
+	// Config is created, unless one of the tool's shared configs is there to add to.
+	Config, Content string
+	// Manifests are the files that mark a project's directory, where the config goes.
+	Manifests []string
+	// Workspaces mark a directory whose projects are one.
+	Workspaces []configdetect.Candidate
+}
+
+// Command is one way to run a tool. Its arguments are Args, then the flags of
+// its Setup, then either Stdin or Batch. In them, {file} is the file's path.
+type Command struct {
+	// Program, if set, is run in place of the tool's own. A path is read from the top.
+	Program string
+	Args    []string
+	// Files narrows the tool's files to those that this command takes.
+	Files []string
+	// Wanted tells whether a config that also serves other ends asks for this command.
+	Wanted func(*Setup) bool
+	// Stdin makes it read one file from stdin. A formatter answers on stdout.
+	Stdin []string
+	// Batch, followed by paths, makes it read files without changing them. A
+	// formatter must name those that it would change. Nil if there is no such way.
+	Batch []string
+	// Codes are the exit codes besides 0 with which a linter or a batch has done its job.
+	Codes []int
+	// Parse reads a linter's findings. Their paths may be relative to Setup.Dir.
+	Parse func(Output) ([]findings.Finding, error)
+
+	// Garbles marks a formatter that, in some version, alters non-ASCII text on stdout.
+	Garbles bool
+	// OnDisk marks a linter that cannot read stdin.
+	OnDisk bool
+	// Unit, set for a linter of whole projects, maps a file's path to what the
+	// batch is given instead: its package, or "" for nothing.
+	Unit func(path string) string
+
+	// Hooks are the ids under which the pre-commit framework runs this command.
+	Hooks []string
+	// Verbs tell this command from the program's others, in the entry of a local hook.
+	Verbs []string
+	// Drop names flags of such a hook to leave out, beyond those that no tool
+	// is given. A trailing "=" marks one that takes a value.
+	Drop []string
+	// Tune adapts the run to the config.
+	Tune func(*Setup)
+}
+
+// Output is what a linter printed.
+type Output struct {
+	Stdout, Stderr string
+	Code           int
+}
+
+// Setup is how a command runs for the files of one directory.
+type Setup struct {
+	Search *configdetect.Search
+	// From is that directory.
+	From string
+	// Config is nil if the tool has none there.
+	Config *configdetect.Config
+
+	// Dir is where to run: at first the config's directory, else the top.
+	Dir   string
+	Flags []string
+	// FlagsFor tells a tool what it cannot know about the file on its stdin.
+	FlagsFor func(path string) []string
+	// NoBatch is set where the config may make a batch change files.
+	NoBatch bool
+	// Tail follows all other arguments.
+	Tail []string
+	Env  []string
+	// Obstacle says why the command must not run here.
+	Obstacle string
+	// Ignores applies the tool's ignore rules, for a tool that does not on stdin.
+	Ignores func(path string) bool
+	// Waives is Ignores for a single rule of a linter.
+	Waives func(path, rule string) bool
+	// SetsLineEnds reports whether the config dictates a file's line ends.
+	SetsLineEnds func(path string) bool
+	// BuildDir is where the tool would build. Unless git ignores that, the
+	// variable BuildDirEnv sends the build to our cache.
+	BuildDir, BuildDirEnv string
+}
+
+// Handles reports whether the tool claims the file at rel, a path from the top.
+func (t *Tool) Handles(rel, interpreter string) bool {
+	return Matches(t.Files, rel) || slices.Contains(t.Interpreters, interpreter)
+}
+
+// Binaries are the names that the tool is installed under.
+func (t *Tool) Binaries() []string {
+	if t.Programs != nil {
+		return t.Programs
+	}
+	return []string{t.Name}
+}
+
+// ByExtension reports whether Handles gives one answer for all files with the same extension and interpreter.
+func (t *Tool) ByExtension() bool {
+	return !slices.ContainsFunc(t.Files, func(glob string) bool {
+		extensions, ok := strings.CutPrefix(glob, "*.")
+		return !ok || strings.ContainsAny(extensions, "./*?[")
+	})
+}
+
+// Matches applies globs as Tool.Files describes.
+func Matches(globs []string, rel string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		if input.CheckGlob(glob) != nil {
+			return false
+		}
+		if strings.Contains(glob, "/") {
+			return doublestar.MatchUnvalidated(path.Clean(strings.TrimPrefix(glob, "/")), rel)
+		}
+		return doublestar.MatchUnvalidated(strings.ToLower(glob), strings.ToLower(path.Base(rel)))
+	})
+}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/decision/settings"
 	"github.com/handrail/handrail/internal/tool"
 )
 
@@ -26,14 +26,14 @@ func FuzzParse(f *testing.F) {
 		f.Add("", report, 101)
 	}
 	tools, _ := With(map[string]settings.Tool{"own": {Lint: []string{"own"}}})
-	linters := slices.DeleteFunc(tools, func(tool *tool.Tool) bool { return t.Lint == nil })
+	linters := slices.DeleteFunc(tools, func(each *Tool) bool { return each.Lint == nil })
 	f.Fuzz(func(t *testing.T, stdout, stderr string, code int) {
-		for _, t := range linters {
+		for _, each := range linters {
 			// Findings that come with an error must be sound too.
-			found, _ := t.Lint.Parse(tool.Output{Stdout: stdout, Stderr: stderr, Code: code})
+			found, _ := each.Lint.Parse(tool.Output{Stdout: stdout, Stderr: stderr, Code: code})
 			for _, one := range found {
 				if one.Line < 0 || one.Column < 0 {
-					t.Errorf("%s: a finding at line %d, column %d", t.Name, one.Line, one.Column)
+					t.Errorf("%s: a finding at line %d, column %d", each.Name, one.Line, one.Column)
 				}
 			}
 		}

@@ -32,29 +32,29 @@ func TestTheDocsTableIsCurrent(t *testing.T) {
 
 func table() string {
 	rows := "| tool | role | files | configs, in its order | pre-commit hook ids |\n|---|---|---|---|---|\n"
-	for _, t := range Tools {
+	for _, each := range Tools {
 		var roles, hooks, configs []string
-		if t.Format != nil {
-			roles, hooks = append(roles, "format"), t.Format.Hooks
-			if t.Convention {
+		if each.Format != nil {
+			roles, hooks = append(roles, "format"), each.Format.Hooks
+			if each.Convention {
 				roles[0] += " (standard)"
 			}
 		}
-		if lint := t.Lint; lint != nil {
+		if lint := each.Lint; lint != nil {
 			roles, hooks = append(roles, "lint"), slices.Concat(hooks, lint.Hooks)
 			if lint.OnDisk {
 				roles[len(roles)-1] += " (on disk)"
 			}
 		}
-		for _, config := range t.Configs {
+		for _, config := range each.Configs {
 			configs = append(configs, strings.TrimSuffix(config.Name+": "+config.Section, ": "))
 		}
-		files := slices.Clone(t.Files)
-		for _, interpreter := range t.Interpreters {
+		files := slices.Clone(each.Files)
+		for _, interpreter := range each.Interpreters {
 			files = append(files, "#!"+interpreter)
 		}
 		slices.Sort(hooks)
-		cells := []string{strings.Join(slices.Compact(append([]string{t.Name}, tool.Programs...)), " / "),
+		cells := []string{strings.Join(slices.Compact(append([]string{each.Name}, each.Programs...)), " / "),
 			strings.Join(roles, ", "), asCode(files), asCode(configs), asCode(slices.Compact(hooks))}
 		rows += "| " + strings.Join(cells, " | ") + " |\n"
 	}

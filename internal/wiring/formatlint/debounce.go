@@ -1,7 +1,6 @@
 package formatlint
 
 import (
-	"context"
 	"slices"
 
 	"github.com/handrail/handrail/internal/host"

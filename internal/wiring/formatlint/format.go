@@ -1,7 +1,6 @@
 package formatlint
 
 import (
-	"context"
 	"errors"
 
 	"github.com/handrail/handrail/internal/diff"

@@ -1,12 +1,5 @@
 package diff
 
-import (
-	"slices"
-	"unicode"
-
-	"github.com/handrail/handrail/internal/text"
-)
-
 // reach is how many lines beyond an edit formatting may go.
 const reach = 5
 
@@ -76,81 +69,4 @@ func (e Edit) reaches(span Span) bool {
 		}
 	}
 	return true
-}
-
-// share is before with those of the hunks made that belong to the edit.
-func (e Edit) share(before, after []string, hunks []Hunk) string {
-	return Apply(before, after, slices.DeleteFunc(hunks, func(h Hunk) bool {
-		spacing := h.Old.empty() || blank(h.Old.of(before)...) && blank(h.New.of(after)...)
-		return !e.touches(h.Old, spacing) || !e.reaches(h.Old)
-	}))
-}
-
-// Covers reports whether the whole way from content to formatted belongs to the edit.
-func (e Edit) Covers(content, formatted string) bool {
-	before, after := text.Lines(content), text.Lines(formatted)
-	return e.share(before, after, refine(before, after, Diff(before, after))) == formatted
-}
-
-// FormatEdited returns content with only the edit's share of the way to
-// formatted. The proof that this share stands alone is that format takes it to
-// formatted too. Without such a proof, content comes back as it is.
-func FormatEdited(content, formatted string, edit Edit, format func(string) (string, error)) (string, error) {
-	before, after := text.Lines(content), text.Lines(formatted)
-	coarse := Diff(before, after)
-	tried := content
-	for _, hunks := range [][]Hunk{refine(before, after, coarse), coarse} {
-		candidate := edit.share(before, after, hunks)
-		if candidate == formatted {
-			return candidate, nil
-		}
-		if candidate == content || candidate == tried {
-			break
-		}
-		tried = candidate
-		again, err := format(candidate)
-		if err != nil || again == formatted {
-			return candidate, err
-		}
-	}
-	return content, nil
-}
-
-func refine(before, after []string, coarse []Hunk) (fine []Hunk) {
-	for _, hunk := range coarse {
-		fine = append(fine, split(before, after, hunk)...)
-	}
-	return fine
-}
-
-// split cuts a hunk wherever both sides start a line on the same word at the
-// same indentation, so that untidy neighbours do not ride along with an edit.
-func split(before, after []string, hunk Hunk) []Hunk {
-	var parts []Hunk
-	i, j, lead := hunk.Old.Start, hunk.New.Start, 0
-	for i < hunk.Old.End && j < hunk.New.End {
-		a, b := letters(before[i]), letters(after[j])
-		switch {
-		case lead < 0 || a == 0:
-			lead, i = lead+a, i+1
-		case lead > 0 || b == 0:
-			lead, j = lead-b, j+1
-		default:
-			if (i > hunk.Old.Start || j > hunk.New.Start) && indent(before[i]) == indent(after[j]) {
-				parts = append(parts, Hunk{Span{hunk.Old.Start, i}, Span{hunk.New.Start, j}})
-				hunk.Old.Start, hunk.New.Start = i, j
-			}
-			lead, i, j = a-b, i+1, j+1
-		}
-	}
-	return append(parts, hunk)
-}
-
-func letters(line string) (n int) {
-	for _, r := range line {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			n++
-		}
-	}
-	return n
 }

@@ -27,7 +27,7 @@ func TestOnlyTheEditedLineIsFormatted(t *testing.T) {
 		content := strings.Join(lines, "")
 		lines[at], _ = tidy(lines[at])
 		formatted, _ := tidy(content)
-		if got, _ := FormatEdited(content, formatted, Edited(content, []string{base}), tidy); got != strings.Join(lines, "") {
+		if got, _ := FormatEdited("a.py", content, formatted, Edited(content, []string{base}), tidy); got != strings.Join(lines, "") {
 			t.Fatalf("line %d of\n%s\nbecame\n%s", at, content, got)
 		}
 	}
@@ -40,16 +40,42 @@ func TestAHunkThatReachesPastFiveLinesIsDropped(t *testing.T) {
 	for after, formats := range map[int]bool{5: true, 6: false} {
 		base, content := "x1\n"+strings.Repeat("x\n", after), "x2\n"+strings.Repeat("x\n", after)
 		formatted, _ := indentAll(content)
-		if got, _ := FormatEdited(content, formatted, Edited(content, []string{base}), indentAll); (got != content) != formats {
+		if got, _ := FormatEdited("a.py", content, formatted, Edited(content, []string{base}), indentAll); (got != content) != formats {
 			t.Errorf("%d lines after the edit: %q", after, got)
 		}
+	}
+}
+
+func TestAPartialSortNeitherAddsNorDropsALine(t *testing.T) {
+	sorted := func(content string) []string { return slices.Sorted(slices.Values(text.Lines(content))) }
+	sortAndDropDuplicates := func(content string) (string, error) { return strings.Join(slices.Compact(sorted(content)), ""), nil }
+	random, moved := rand.New(rand.NewPCG(5, 5)), 0
+	for range 5000 {
+		lines := make([]string, 2+random.IntN(20))
+		for i := range lines {
+			lines[i] = fmt.Sprintf("use %c.%c\n", 'a'+random.IntN(6), 'a'+random.IntN(6))
+		}
+		slices.Sort(lines[random.IntN(len(lines)):])
+		content, at := strings.Join(lines, ""), random.IntN(len(lines))
+		base := strings.Join(slices.Delete(lines, at, at+1), "")
+		formatted, _ := sortAndDropDuplicates(content)
+		got, _ := FormatEdited("a.c", content, formatted, Edited(content, []string{base}), sortAndDropDuplicates)
+		if !slices.Equal(sorted(got), sorted(content)) {
+			t.Fatalf("line %d of\n%s\nbecame\n%s", at, content, got)
+		}
+		if got != content {
+			moved++
+		}
+	}
+	if moved < 500 {
+		t.Errorf("only %d moves were made", moved)
 	}
 }
 
 func TestWithoutProofNothingChanges(t *testing.T) {
 	content := "a=1\nkept\nb=2\n"
 	differs := func(string) (string, error) { return "something else", nil }
-	if got, _ := FormatEdited(content, "a = 1\nkept\nb = 2\n", Edited(content, []string{"kept\nb=2\n"}), differs); got != content {
+	if got, _ := FormatEdited("a.py", content, "a = 1\nkept\nb = 2\n", Edited(content, []string{"kept\nb=2\n"}), differs); got != content {
 		t.Errorf("got %q", got)
 	}
 }
@@ -57,7 +83,7 @@ func TestWithoutProofNothingChanges(t *testing.T) {
 func TestDeletingALineLeavesItsNeighboursAlone(t *testing.T) {
 	content := "a=1\nc=3\n"
 	formatted, _ := tidy(content)
-	if got, _ := FormatEdited(content, formatted, Edited(content, []string{"a=1\nb=2\nc=3\n"}), tidy); got != content {
+	if got, _ := FormatEdited("a.py", content, formatted, Edited(content, []string{"a=1\nb=2\nc=3\n"}), tidy); got != content {
 		t.Errorf("got %q", got)
 	}
 }

@@ -104,7 +104,7 @@ func (r *run) licensed(v *review, l *look) (string, error) {
 		r.leave(v.file, "its committed copy is not clean for "+l.Tool.Name+"; "+howToOptIn)
 		return v.content, nil
 	}
-	return diff.FormatEdited(v.content, *l.formatted, edit, func(candidate string) (string, error) {
+	return diff.FormatEdited(v.rel, v.content, *l.formatted, edit, func(candidate string) (string, error) {
 		again, err := format(candidate)
 		if rejected(err) {
 			return "", nil // only a failed proof

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/handrail/handrail/internal/wiring/deliver"
+	"github.com/handrail/handrail/internal/cli/deliverleaf"
 )
 
-func main() { os.Exit(deliver.Main(os.Args[1:])) }
+func main() { os.Exit(deliverleaf.Main(os.Args[1:])) }

@@ -1,77 +1,158 @@
-// Package leaf words a directory's instruction file for an agent.
+// Package leaf tells which leaves an agent is due, and marks those it has had.
+// A leaf is an instruction file, such as AGENTS.md, below the project's root.
+// Nothing here starts a process.
 package leaf
 
 import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/handrail/handrail/internal/debug"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/session"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/state"
 	"github.com/handrail/handrail/internal/text"
 )
 
-const tag = "leaf-agents-md"
+// reportsLoads is remembered once a host has told us of any file that it loaded.
+const reportsLoads = "host-reports-loads"
 
-// Leaf is an instruction file below the project root.
+// Leaf is an instruction file that the agent has not had as it is now.
 type Leaf struct {
 	// Path is from the root, or absolute.
 	Path string
-	// Text is "" for a file too large to read.
+	// Text is "" for a file past leaf.inline_bytes.
 	Text string
 	// Above lists the leaves between this one and the root that the agent has not had.
 	Above []string
+
+	file  file
+	marks marks
+	// byHost forecasts that the host gives the model this leaf itself; awaited, that it will then tell us.
+	byHost, awaited bool
 }
 
-// Text is a file's content as the agent gets it.
-func Text(content []byte) string {
-	return strings.ToValidUTF8(text.LF(string(text.Decode(content))), "\uFFFD")
+// Report holds the leaves that are due, and what went wrong without stopping the search.
+type Report struct {
+	Leaves   []Leaf
+	Warnings []string
+	Errors   []error
 }
 
-// Fit words as many of the leaves as room has bytes for, in order: each as a
-// pointer, and then inline for as long as that leaves the others their pointers.
-func Fit(leaves []Leaf, inlineBytes, room int) (blocks []string) {
-	for _, l := range leaves {
-		block := l.wrap(` pointer="true"`, "Read "+escape(l.Path)+" before you work in its directory.")
-		if len(block)+1 > room {
-			break
-		}
-		blocks, room = append(blocks, block), room-len(block)-1
+// Preview returns what a first touch of the absolute paths would deliver. It remembers nothing.
+func Preview(dir string, paths []string) (report Report) {
+	openProject(dir, dir, &report).collect(paths, marks{}, &report)
+	return report
+}
+
+// Due notes what the event shows the agent to have had, and returns the leaves
+// that it calls for. Each stays due until it is claimed.
+func Due(event *host.Event) (report Report) {
+	id := event.Session
+	if id == "" {
+		id = session.Current("", "").Key()
 	}
-	for i, pointer := range blocks {
-		if l := leaves[i]; l.Text != "" && len(l.Text) <= inlineBytes {
-			block := l.wrap("", defuse(strings.TrimRight(l.Text, " \t\n")))
-			// A reply on stderr is escaped, and must still fit.
-			if more := len(text.EscapeLines(block)) - len(pointer); more <= room {
-				blocks[i], room = block, room-more
-			}
-		}
-	}
-	return blocks
-}
-
-func (l Leaf) wrap(attributes, body string) string {
-	block := "<" + tag + ` path="` + escape(l.Path) + `"` + attributes + ">\n" + body + "\n</" + tag + ">"
-	for _, path := range l.Above {
-		block += "\nAlso read " + escape(path) + ", which applies here too."
-	}
-	return block
-}
-
-func escape(path string) string {
-	return strings.NewReplacer("&", "&amp;", `"`, "&quot;", "<", "&lt;", ">", "&gt;").Replace(text.Escape(path))
-}
-
-// defuse keeps a leaf's text from closing the wrapper or opening another.
-func defuse(body string) string {
-	parts := strings.Split(body, "<")
-	for i, part := range parts[1:] {
-		name := strings.TrimLeft(part, "/ \t\n")
-		if parts[i+1] = "<" + part; len(name) >= len(tag) && strings.EqualFold(name[:len(tag)], tag) {
-			parts[i+1] = "&lt;" + part
+	memory, agent := state.OfSession(id), "leaves-"+state.Key(event.Agent)
+	had := marks{memory.Sub(agent)}
+	mark := func(f file) {
+		if _, err := had.set(f); err != nil {
+			report.Errors = append(report.Errors, err)
 		}
 	}
-	return strings.Join(parts, "")
+	for _, path := range event.Loaded {
+		mark(locate(path))
+		state.FirstTime(id, reportsLoads)
+	}
+	switch event.Kind {
+	case host.Compacted:
+		memory.Remove(agent)
+	case host.BeforeTool:
+		// The agent's own edit must not hide a change that it has not seen.
+		for _, f := range had.outdatedOf(event.Edited) {
+			had.unset(f)
+		}
+	case host.AfterTool:
+		p := openProject(cmp.Or(event.Project, os.Getenv("CLAUDE_PROJECT_DIR"), event.Dir), event.Dir, &report)
+		paths, known := touched(event, p.root)
+		for _, f := range had.outdatedOf(known) {
+			mark(f)
+		}
+		p.collect(paths, had, &report)
+		for i := range report.Leaves {
+			l := &report.Leaves[i]
+			// A host loads a leaf once, and not again when it changes.
+			l.byHost = hostWillLoad(event, p.root, l.file.path) && had.status(l.file) != outdated
+			l.awaited = l.byHost && memory.Has(reportsLoads)
+		}
+	}
+	return report
 }
 
-// Spellings are the ways in which people write a leaf's name.
-func Spellings(name string) []string {
-	lower := strings.ToLower(name)
-	return []string{name, lower, strings.ToUpper(name[:1]) + lower[1:], strings.ToUpper(name)}
+// Claim marks the leaf, and reports whether it is the caller's to send: not
+// if the host sends it, or if a hook that raced this one was first.
+func (l Leaf) Claim() (send bool, err error) {
+	if !l.awaited { // the host's report is surer than our forecast
+		send, err = l.marks.set(l.file)
+	}
+	debug.Log("leaf claimed", "path", l.Path, "first", send, "by_host", l.byHost)
+	return send && !l.byHost, err
+}
+
+// hostWillLoad forecasts whether the host adds the leaf to this same tool result.
+func hostWillLoad(event *host.Event, root, path string) bool {
+	h := event.Host
+	fromHost := h.SessionVar == "" || event.Session != "" && os.Getenv(h.SessionVar) == event.Session
+	if _, inside := files.Below(root, path); !inside || !event.Reads || !h.LoadsOnRead || !fromHost {
+		return false
+	}
+	if h.OwnLeaf != "" {
+		own := filepath.Join(filepath.Dir(path), h.OwnLeaf)
+		content, err := files.ReadOptional(own)
+		debug.Dropped("reading the host's own leaf", err)
+		if files.Real(own) == files.Real(path) || slices.Contains(strings.Fields(string(content)), "@"+filepath.Base(path)) {
+			return true
+		}
+		if content != nil || files.Exists(filepath.Join(root, h.OwnLeaf)) || files.Exists(filepath.Join(root, "."+h.Name, h.OwnLeaf)) {
+			return false
+		}
+	}
+	return filepath.Base(path) == "AGENTS.md"
+}
+
+// onlyLook are the programs that neither write a file that they name nor show all of it.
+const onlyLook = "git ls stat wc test [ file find du grep rg head tail diff cmp"
+
+// touched returns the event's paths, and those of them that the agent knows by having written or read them.
+func touched(event *host.Event, root string) (paths, known []string) {
+	paths, known = slices.Concat(event.Edited, event.Seen), slices.Clone(event.Edited)
+	if event.Reads {
+		known = slices.Clone(paths)
+	}
+	for _, hit := range event.Hits {
+		paths = append(paths, filepath.Dir(hit)) // a leaf among the hits has not been read
+	}
+	if event.Command == "" {
+		return paths, known
+	}
+	commands := event.Commands(event.Dir)
+	if slices.ContainsFunc(commands, func(c shell.Command) bool { return c.Lost }) {
+		// Some hosts report the directory in which the command ended.
+		commands = append(commands, event.Commands(root)...)
+	}
+	for _, command := range commands {
+		named := slices.DeleteFunc(command.Paths(), func(path string) bool {
+			// A word is a path if it exists, or lies in a directory that it names.
+			return !files.Exists(path) && (filepath.Dir(path) == command.Dir || !files.IsDir(filepath.Dir(path)))
+		})
+		paths = append(paths, named...)
+		if len(command.Argv) == 0 || !text.Among(filepath.Base(command.Argv[0]), onlyLook) {
+			known = append(known, named...)
+		}
+	}
+	return append(paths, event.Dir), known
 }

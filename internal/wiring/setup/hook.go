@@ -4,10 +4,11 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/hook"
 	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/leaf"
 	"github.com/handrail/handrail/internal/parallel"
 	"github.com/handrail/handrail/internal/state"
-	"github.com/handrail/handrail/internal/wiring/deliver"
 	"github.com/handrail/handrail/internal/wiring/formatlint"
 	"github.com/handrail/handrail/internal/wiring/guard"
 	"github.com/handrail/handrail/internal/wiring/project"
@@ -40,7 +41,7 @@ func (s *setup) hook(args []string) error {
 	if refusal != "" {
 		return project.Send(event.Reply(refusal, true))
 	}
-	leaves := deliver.Answer(&s.Printer, event, host.ReplyLimit-len(report)-2)
+	leaves := hook.Deliver(&s.Printer, leaf.Due(event), host.ReplyLimit-len(report)-2)
 	if report+leaves == "" {
 		return badInput
 	}

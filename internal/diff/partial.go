@@ -27,7 +27,7 @@ func (e Edit) owns(l layouts, h Hunk) bool {
 
 // FormatEdited returns the content of the named file with only the edit's share
 // of the way to formatted. The proof that a share stands alone is that format
-// takes it to formatted too. It tries at most three; without a proof, content
+// takes it to formatted too. It tries at most two; without a proof, content
 // comes back as it is.
 func FormatEdited(name, content, formatted string, edit Edit, format func(string) (string, error)) (string, error) {
 	l := layouts{text.Lines(content), text.Lines(formatted)}
@@ -42,23 +42,20 @@ func FormatEdited(name, content, formatted string, edit Edit, format func(string
 		return content, nil
 	}
 	withNeighbours := edit.share(l, l.joined(all, func(Hunk) bool { return true }))
-	withinLines := slices.DeleteFunc(slices.Clone(own), func(h Hunk) bool {
-		return h.Old.End-h.Old.Start != 1 || h.New.End-h.New.Start != 1 || l.gain(h) != 0
-	})
-	tried := []string{content}
-	for _, share := range [][]Hunk{own, withNeighbours, withinLines} {
+	tried := content
+	for _, share := range [][]Hunk{own, withNeighbours} {
 		after := l.after
 		if !indentationIsSyntax {
 			after = l.indentedLikeNeighbours(all, share)
 		}
 		candidate := Apply(l.before, after, share)
-		if candidate == formatted || candidate == content && len(share) > 0 {
+		if candidate == formatted || candidate == content {
 			return candidate, nil
 		}
-		if slices.Contains(tried, candidate) || l.duplicates(text.Lines(candidate)) {
+		if candidate == tried || l.duplicates(text.Lines(candidate)) {
 			continue
 		}
-		tried = append(tried, candidate)
+		tried = candidate
 		if again, err := format(candidate); err != nil || again == formatted {
 			return candidate, err
 		}
@@ -67,7 +64,7 @@ func FormatEdited(name, content, formatted string, edit Edit, format func(string
 }
 
 // share picks the changed pieces that belong to the edit. One that gains or
-// loses content is half of something: a move, a pair of brackets. It goes only
+// loses weight is half of something: a move, a pair of brackets. It goes only
 // with all the pieces up to the one that makes up for it.
 func (e Edit) share(l layouts, all []Hunk) (share []Hunk) {
 	type half struct {
@@ -76,6 +73,8 @@ func (e Edit) share(l layouts, all []Hunk) (share []Hunk) {
 	}
 	all = slices.DeleteFunc(slices.Clone(all), l.same)
 	var open []half
+	picked := make([]bool, len(all))
+	// The gain so far is back at an earlier value when what opened there is closed.
 	depthOf, gain, lastFar := map[uint64]int{}, uint64(0), -1
 	for at, h := range all {
 		if !e.reaches(h.Old) {
@@ -93,10 +92,14 @@ func (e Edit) share(l layouts, all []Hunk) (share []Hunk) {
 			delete(depthOf, part.start)
 		}
 		if open = open[:depth]; owned && first > lastFar {
-			for len(share) > 0 && share[len(share)-1].Old.End+share[len(share)-1].New.End > all[first].Old.Start+all[first].New.Start {
-				share = share[:len(share)-1]
+			for i := first; i <= at; i++ {
+				picked[i] = true
 			}
-			share = append(share, all[first:at+1]...)
+		}
+	}
+	for at, h := range all {
+		if picked[at] {
+			share = append(share, h)
 		}
 	}
 	return share

@@ -13,7 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/handrail/handrail/internal/decision/findings"
+	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/testbed"
 	"github.com/handrail/handrail/internal/tool"
 	"github.com/handrail/handrail/internal/tool/builtin"
@@ -171,7 +171,7 @@ func (c *trial) silentOn(step string, names ...string) {
 func (c *trial) expect(step string, want []string, args ...string) {
 	got := c.Run(append([]string{"format-and-lint", "--json"}, args...)...)
 	var report struct {
-		Findings  []findings.Finding
+		Findings  []report.Finding
 		Formatted []struct{ Path, Tool string }
 		Notices   []struct{ Kind, Message string }
 	}

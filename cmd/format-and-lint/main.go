@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/handrail/handrail/internal/wiring/formatlint"
+	"github.com/handrail/handrail/internal/cli/formatlint"
 )
 
 func main() { os.Exit(formatlint.Main(os.Args[1:])) }

@@ -28,6 +28,9 @@ var logger = sync.OnceValue(func() *slog.Logger {
 	return slog.New(slog.NewTextHandler(out, nil)).With("program", filepath.Base(os.Args[0]), "pid", os.Getpid())
 })
 
+// On spares a hot loop the cost of Log's arguments.
+func On() bool { return logger() != nil }
+
 // Log writes one line. args are keys and values, as for slog.
 func Log(message string, args ...any) {
 	if log := logger(); log != nil {

@@ -120,3 +120,11 @@ func ScriptStart(path string) string {
 	start, _ := io.ReadAll(io.LimitReader(script, 256))
 	return string(start)
 }
+
+// Show is path as someone in dir would type it.
+func Show(dir, path string) string {
+	if rel, below := Below(dir, path); below {
+		return rel
+	}
+	return path
+}

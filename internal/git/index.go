@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/internal/files"
-	"github.com/handrail/handrail/internal/proc"
 	"github.com/handrail/handrail/internal/state"
 )
 
@@ -90,16 +89,19 @@ func (r *Repo) Differing(ctx context.Context, blobs map[string]string) (map[stri
 			differing[path] = blob != "" || !files.Absent(err)
 		}
 	}
-	for _, paths := range proc.Batches(doubtful) {
-		out, err := r.run(ctx, append([]string{"hash-object", "--"}, paths...)...)
-		if err != nil {
-			return nil, err
-		}
-		for i, blob := range strings.Fields(out) {
-			differing[paths[i]] = blob != blobs[paths[i]]
-		}
+	if len(doubtful) == 0 {
+		return differing, nil
 	}
-	return differing, nil
+	var request strings.Builder
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+	for _, path := range doubtful {
+		request.WriteString(`"` + quote.Replace(path) + "\"\n")
+	}
+	out, err := r.In("").feed(ctx, request.String(), "hash-object", "--stdin-paths")
+	for i, blob := range strings.Fields(out) {
+		differing[doubtful[i]] = blob != blobs[doubtful[i]]
+	}
+	return differing, err
 }
 
 // WithCopyOfIndex is the same work tree with a private copy of its index, which lasts until cleanUp.

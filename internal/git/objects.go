@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-
-	"github.com/handrail/handrail/internal/proc"
 )
 
 // Commit resolves a revision. It is "" if rev names no commit.
@@ -54,22 +52,19 @@ func (r *Repo) against(ctx context.Context, rev string, command func(tree string
 
 // Blobs maps those of paths that are in rev to their object ids, directories aside.
 func (r *Repo) Blobs(ctx context.Context, rev string, paths []string) (map[string]string, error) {
-	blobs := map[string]string{}
-	for _, specs := range proc.Batches(literal(paths...)) {
-		out, err := r.against(ctx, rev, func(tree string) (string, error) {
-			return r.run(ctx, append([]string{"ls-tree", "-z", tree, "--"}, specs...)...)
-		})
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range fields(out) {
-			info, path, _ := strings.Cut(entry, "\t")
-			if words := strings.Fields(info); words[1] != "tree" {
-				blobs[path] = words[2]
-			}
+	out, err := r.against(ctx, rev, func(tree string) (string, error) {
+		return r.run(ctx, append([]string{"ls-tree", "-r", "-z", tree, "--"}, narrowTo(paths)...)...)
+	})
+	wanted, blobs := map[string]bool{}, map[string]string{}
+	for _, path := range paths {
+		wanted[path] = true
+	}
+	for _, entry := range fields(out) {
+		if info, path, _ := strings.Cut(entry, "\t"); wanted[path] {
+			blobs[path] = strings.Fields(info)[2]
 		}
 	}
-	return blobs, nil
+	return blobs, err
 }
 
 // IsFile tells a regular file's mode from a link's, a submodule's or none.

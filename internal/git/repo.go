@@ -92,6 +92,15 @@ func (r *Repo) WithIndex(index string) *Repo {
 // Path makes a path absolute.
 func (r *Repo) Path(rel string) string { return filepath.Join(r.Top, filepath.FromSlash(rel)) }
 
+// Paths is Path for many.
+func (r *Repo) Paths(rels []string) []string {
+	paths := make([]string, len(rels))
+	for i, rel := range rels {
+		paths[i] = r.Path(rel)
+	}
+	return paths
+}
+
 // failure is a git command that exited with an error.
 type failure struct {
 	verb string
@@ -133,6 +142,9 @@ func (r *Repo) optional(ctx context.Context, args ...string) (string, error) {
 
 func (r *Repo) exec(ctx context.Context, command proc.Command) (string, error) {
 	verb := command.Args[0]
+	for i := 0; verb == "-c"; i += 2 {
+		verb = command.Args[i+2]
+	}
 	command.Path, command.Dir, command.Graceful = "git", r.Path(r.prefix), true
 	command.Env = slices.Concat(command.Env, r.env, []string{"GIT_OPTIONAL_LOCKS=0"})
 	if r.Index != "" {
@@ -154,6 +166,14 @@ func fields(out string) []string {
 		return nil
 	}
 	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")
+}
+
+// narrowTo is literal for a few paths. For many it is none at all, since a list of everything is then the cheaper.
+func narrowTo(paths []string) []string {
+	if len(paths) > 50 {
+		return nil
+	}
+	return literal(paths...)
 }
 
 // literal turns paths into pathspecs that match only themselves.

@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/handrail/handrail/internal/proc"
+	"github.com/handrail/handrail/internal/state"
 )
 
 // Restage swaps each change's OldBlob for its Blob in the index, and returns
@@ -52,17 +55,11 @@ func (r *Repo) swapInPendingIndex(ctx context.Context, changes []Change) ([]Chan
 }
 
 func (r *Repo) swapAll(ctx context.Context, changes []Change) (made []Change, err error) {
-	for chunk := range slices.Chunk(changes, 100) {
-		err := r.whenUnlocked(func() (err error) {
-			chunk, err = r.swap(ctx, chunk)
-			return err
-		})
-		if err != nil {
-			return made, err
-		}
-		made = append(made, chunk...)
-	}
-	return made, nil
+	err = r.whenUnlocked(func() (err error) {
+		made, err = r.swap(ctx, changes)
+		return err
+	})
+	return made, err
 }
 
 func (r *Repo) swap(ctx context.Context, changes []Change) ([]Change, error) {
@@ -70,32 +67,50 @@ func (r *Repo) swap(ctx context.Context, changes []Change) ([]Change, error) {
 	for _, c := range changes {
 		paths = append(paths, c.Path)
 	}
-	entries, err := r.listFiles(ctx, append([]string{"--stage", "-v", "--"}, literal(paths...)...)...)
+	entries, err := r.listFiles(ctx, append([]string{"--stage", "-v", "--"}, narrowTo(paths)...)...)
 	if err != nil {
-		return changes, err
+		return nil, err
 	}
 	tags := map[string]string{}
 	for _, entry := range entries {
 		tags[entry[2:]] = entry[:1]
 	}
-	var swaps, bits []string
+	var plain strings.Builder
+	var marked, bits []string
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c Change) bool {
-		tag := tags[fmt.Sprintf("%s %s 0\t%s", c.Mode, c.OldBlob, c.Path)]
-		if tag != "" {
-			swaps = append(swaps, "--cacheinfo", c.Mode+","+c.Blob+","+c.Path)
-		}
 		// A new entry loses these bits. git takes the second flag over the first, so that one goes last.
-		if strings.EqualFold(tag, "s") {
+		switch tags[fmt.Sprintf("%s %s 0\t%s", c.Mode, c.OldBlob, c.Path)] {
+		case "":
+			return true
+		case "s", "S":
 			bits = append([]string{"--skip-worktree", "./" + c.Path}, bits...)
-		} else if tag == "h" {
+		case "h":
 			bits = append(bits, "--assume-unchanged", "./"+c.Path)
+		default:
+			fmt.Fprintf(&plain, "%s %s\t%s\x00", c.Mode, c.Blob, c.Path)
+			return false
 		}
-		return tag == ""
+		marked = append(marked, "--cacheinfo", c.Mode+","+c.Blob+","+c.Path)
+		return false
 	})
-	if len(swaps) > 0 {
-		// As arguments, not on stdin: git then finishes even if we are killed.
-		_, err = r.run(ctx, slices.Concat([]string{"update-index"}, swaps, bits)...)
+	if len(changes) == 0 {
+		return nil, nil
 	}
+	// From a file, not a pipe: git then gets the whole list even if we are killed.
+	dir, cleanUp, err := state.TempDir(r.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer cleanUp()
+	if err := os.WriteFile(filepath.Join(dir, "entries"), []byte(plain.String()), 0o600); err != nil {
+		return nil, err
+	}
+	list, err := os.Open(filepath.Join(dir, "entries"))
+	if err != nil {
+		return nil, err
+	}
+	defer list.Close()
+	_, err = r.exec(ctx, proc.Command{Args: slices.Concat([]string{"update-index", "-z"}, marked, bits, []string{"--index-info"}), In: list})
 	return changes, err
 }
 

@@ -40,28 +40,29 @@ func (r *Repo) Store(ctx context.Context, revisions []Revision) (map[string]stri
 	defer cleanUp()
 	scratch := &Repo{Top: filepath.Join(dir, "tree"), Dir: r.Dir, Index: filepath.Join(dir, "index")}
 	scratch.env = []string{"GIT_DIR=" + r.Dir, "GIT_WORK_TREE=" + scratch.Top}
-	blobs, entries, names := map[string]string{}, "", ""
+	blobs := map[string]string{}
+	var entries, names strings.Builder
 	for _, revision := range revisions {
 		if attributes[revision.Path]["filter"] != "" {
 			blobs[revision.Path], err = r.storeFiltered(ctx, revision)
 		} else {
-			entries += fmt.Sprintf("%s %s\t%s\x00", revision.Mode, revision.Blob, revision.Path)
-			names += revision.Path + "\x00"
+			fmt.Fprintf(&entries, "%s %s\t%s\x00", revision.Mode, revision.Blob, revision.Path)
+			names.WriteString(revision.Path + "\x00")
 			err = scratch.lay(revision, r)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	if names == "" {
+	if names.Len() == 0 {
 		return blobs, nil
 	}
 	alone := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false",
 		"-c", "core.safecrlf=false", "-c", "core.ignoreStat=false", "update-index", "-z"}
-	if _, err := scratch.feed(ctx, entries, slices.Concat(alone, []string{"--index-info"})...); err != nil {
+	if _, err := scratch.feed(ctx, entries.String(), slices.Concat(alone, []string{"--index-info"})...); err != nil {
 		return nil, err
 	}
-	if _, err := scratch.feed(ctx, names, slices.Concat(alone, []string{"--stdin"})...); err != nil {
+	if _, err := scratch.feed(ctx, names.String(), slices.Concat(alone, []string{"--stdin"})...); err != nil {
 		return nil, err
 	}
 	stored, err := scratch.listFiles(ctx, "--stage")

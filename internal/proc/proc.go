@@ -18,8 +18,8 @@ import (
 	"github.com/handrail/handrail/internal/files"
 )
 
-// outputLimit keeps a tool that prints without end from exhausting memory.
-const outputLimit = 64 << 20
+// OutputLimit keeps a tool that prints without end from exhausting memory.
+const OutputLimit = 64 << 20
 
 // Command is a program to run, with no shell in between.
 type Command struct {
@@ -28,6 +28,8 @@ type Command struct {
 	Dir   string
 	Env   []string // added to ours, less git's hook variables
 	Stdin string
+	// In and Out, if set, take the place of Stdin and of the result's Stdout.
+	In, Out *os.File
 	// Graceful lets the program clean up when we are interrupted.
 	Graceful bool
 	// Foreground leaves it in our process group, where it can use the terminal.
@@ -52,6 +54,12 @@ func Run(ctx context.Context, command Command) (Result, error) {
 	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), withheld), command.Env...)
 	if command.Stdin != "" {
 		cmd.Stdin = strings.NewReader(command.Stdin)
+	}
+	if command.In != nil {
+		cmd.Stdin = command.In
+	}
+	if command.Out != nil {
+		cmd.Stdout = command.Out
 	}
 	if !command.Foreground {
 		isolate(cmd)
@@ -96,8 +104,8 @@ type limitedBuffer struct {
 }
 
 func (b *limitedBuffer) Write(chunk []byte) (int, error) {
-	if b.content.Len()+len(chunk) > outputLimit {
-		b.stop(fmt.Errorf("printed output %w of %d MiB", files.ErrTooLarge, outputLimit>>20))
+	if b.content.Len()+len(chunk) > OutputLimit {
+		b.stop(fmt.Errorf("printed output %w of %d MiB", files.ErrTooLarge, OutputLimit>>20))
 		return 0, os.ErrClosed
 	}
 	return b.content.Write(chunk)

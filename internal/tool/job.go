@@ -5,23 +5,79 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/settings"
 	"github.com/handrail/handrail/internal/tool/precommit"
 )
 
-func (c *Chooser) newJob(tool *Tool, key jobKey) (job *Job, err error) {
-	job = &Job{Tool: tool, Command: key.command, Hook: key.hook}
-	job.Setup = Setup{Search: c.search, From: key.dir, Dir: cmp.Or(c.top, key.dir)}
-	enabled := c.switched(tool)
+// Basis is how strongly a repository asks for a tool, weakest first.
+type Basis int
+
+// Up to Hooked, a formatter is a convention, and formats only new or clean files.
+const (
+	Unwanted Basis = iota
+	Standard       // the language's own formatter
+	Hooked         // run by the pre-commit config
+	OptIn          // asked for by the tool's own config
+	Enabled        // asked for in our settings
+)
+
+// Job is one tool in one role, for the files of one directory.
+type Job struct {
+	Tool    *Tool
+	Command *Command
+	Setup
+	Basis Basis
+	// Program is the binary's path, or "" if it is not installed.
+	Program string
+	// Hook is the pre-commit hook that runs the same command on these files.
+	Hook *precommit.Hook
+	// Identity is equal for jobs that run the same way, and so can share a batch.
+	Identity string
+
+	unwanted  *report.Skip
+	timeLimit time.Duration
+}
+
+type jobKey struct {
+	dir     string
+	command *Command
+	hook    *precommit.Hook
+}
+
+// Formats tells a formatter from a linter.
+func (j *Job) Formats() bool { return j.Command == j.Tool.Format }
+
+// Role is "format" or "lint".
+func (j *Job) Role() string {
+	if j.Formats() {
+		return "format"
+	}
+	return "lint"
+}
+
+// Why words the basis.
+func (j *Job) Why() string {
+	if j.Basis == OptIn && !j.Formats() {
+		return "configured"
+	}
+	return [...]string{"", "the language's standard formatter", "run by " + precommit.FileName, "opted in to by its config", "enabled in " + settings.FileName}[j.Basis]
+}
+
+func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
+	job = &Job{Tool: tool, Command: key.command, Hook: key.hook, timeLimit: p.Settings.Limits.ToolTime.Duration}
+	job.Setup = Setup{Search: p.search, From: key.dir, Dir: cmp.Or(p.Top, key.dir)}
+	enabled := p.switched(tool)
 	if enabled != nil && !*enabled {
-		job.Off, job.Why = true, "switched off in "+settings.FileName
+		job.unwanted = report.SwitchedOff.Skip()
 		return job, nil
 	}
-	if job.Config, err = c.search.Config(key.dir, tool.Configs...); err != nil {
+	if job.Config, err = p.search.Config(key.dir, tool.Configs...); err != nil {
 		return nil, err
 	}
-	if job.Licence, job.Why = licence(job, enabled != nil); job.Licence == None {
+	if job.Basis, job.unwanted = basis(job, enabled != nil); job.unwanted != nil {
 		return job, nil
 	}
 	if job.Hook != nil {
@@ -34,13 +90,14 @@ func (c *Chooser) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 	if job.Command.Tune != nil {
 		job.Command.Tune(&job.Setup)
 	}
-	job.Program = c.locate(job)
+	job.Program = p.locate(job)
+	job.Identity = strings.Join(slices.Concat([]string{tool.Name, job.Program, job.Dir}, job.Env, job.BatchArgs(nil)), "\x00")
 	return job, nil
 }
 
 // switched is the tool's "enabled" setting. Describing a tool enables it.
-func (c *Chooser) switched(tool *Tool) *bool {
-	for name, entry := range c.settings.Tools {
+func (p *Planner) switched(tool *Tool) *bool {
+	for name, entry := range p.Settings.Tools {
 		if strings.EqualFold(name, tool.Name) {
 			if entry.Enabled == nil && len(entry.Format)+len(entry.Lint) > 0 {
 				return new(true)
@@ -51,25 +108,23 @@ func (c *Chooser) switched(tool *Tool) *bool {
 	return nil
 }
 
-func licence(job *Job, enabled bool) (Licence, string) {
+func basis(job *Job, enabled bool) (Basis, *report.Skip) {
 	wanted := job.Config != nil && (job.Command.Wanted == nil || job.Command.Wanted(&job.Setup))
 	switch {
 	case enabled:
-		return Enabled, "enabled in " + settings.FileName
-	case wanted && !job.Formats():
-		return OptIn, "configured"
-	case wanted && job.Config.OptsIn():
-		return OptIn, "opted in to by its config"
+		return Enabled, nil
+	case wanted && (!job.Formats() || job.Config.OptsIn()):
+		return OptIn, nil
 	case job.Hook != nil:
-		return Hooked, "run by " + precommit.FileName
+		return Hooked, nil
 	case job.Tool.Convention && job.Formats():
-		return Standard, "the language's standard formatter"
-	case job.Config != nil && !job.Formats():
-		return None, "its config does not ask for linting"
-	case job.Config != nil:
-		return None, "its config does not opt in to formatting"
+		return Standard, nil
+	case job.Config == nil:
+		return Unwanted, report.NotConfigured.Skip()
+	case job.Formats():
+		return Unwanted, report.NoOptIn.Skip()
 	}
-	return None, "not configured"
+	return Unwanted, report.NoLinting.Skip()
 }
 
 // Names are what the job's binary may be called.
@@ -80,14 +135,14 @@ func (j *Job) Names() []string {
 	return j.Tool.Binaries()
 }
 
-func (c *Chooser) locate(job *Job) string {
+func (p *Planner) locate(job *Job) string {
 	for _, name := range job.Names() {
 		if filepath.IsAbs(name) {
 			return name
 		} else if strings.Contains(name, "/") {
-			return filepath.Join(c.top, name)
-		} else if path := c.search.Binary(job.From, name); path != "" {
-			return cmp.Or(c.search.Behind(path, job.Tool.Package, job.Tool.Native...), path)
+			return filepath.Join(p.Top, name)
+		} else if path := p.search.Binary(job.From, name); path != "" {
+			return cmp.Or(p.search.Behind(path, job.Tool.Package, job.Tool.Native...), path)
 		}
 	}
 	return ""
@@ -108,9 +163,4 @@ func (j *Job) ArgsFor(path string) []string {
 // BatchArgs is the command line that reads the operands from disk.
 func (j *Job) BatchArgs(operands []string) []string {
 	return slices.Concat(j.Command.Args, j.Flags, j.Command.Batch, operands, j.Tail)
-}
-
-// Identity is equal for jobs that run the same way, and so can share a batch.
-func (j *Job) Identity() string {
-	return strings.Join(slices.Concat([]string{j.Tool.Name, j.Program, j.Dir}, j.Env, j.BatchArgs(nil)), "\x00")
 }

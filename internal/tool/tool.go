@@ -11,7 +11,7 @@ import (
 
 	"github.com/handrail/handrail/configdetect"
 	"github.com/handrail/handrail/configdetect/input"
-	"github.com/handrail/handrail/internal/decision/findings"
+	"github.com/handrail/handrail/internal/report"
 )
 
 // Tool is one program, which formats, lints or does both.
@@ -67,7 +67,7 @@ type Command struct {
 	// Codes are the exit codes besides 0 with which a linter or a batch has done its job.
 	Codes []int
 	// Parse reads a linter's findings. Their paths may be relative to Setup.Dir.
-	Parse func(Output) ([]findings.Finding, error)
+	Parse func(Output) ([]report.Finding, error)
 
 	// Garbles marks a formatter that, in some version, alters non-ASCII text on stdout.
 	Garbles bool
@@ -138,8 +138,8 @@ func (t *Tool) Binaries() []string {
 	return []string{t.Name}
 }
 
-// ByExtension reports whether Handles gives one answer for all files with the same extension and interpreter.
-func (t *Tool) ByExtension() bool {
+// byExtension reports whether Handles gives one answer for all files with the same extension and interpreter.
+func (t *Tool) byExtension() bool {
 	return !slices.ContainsFunc(t.Files, func(glob string) bool {
 		extensions, ok := strings.CutPrefix(glob, "*.")
 		return !ok || strings.ContainsAny(extensions, "./*?[")

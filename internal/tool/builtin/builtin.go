@@ -2,7 +2,11 @@
 // Nothing outside it knows a tool by name.
 package builtin
 
-import "github.com/handrail/handrail/internal/tool"
+import (
+	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/tool"
+)
 
 // Tools lists the built-in tools. Between formatters with an equal claim to a
 // file, the earlier wins.
@@ -13,4 +17,12 @@ var Tools = []*tool.Tool{
 	&rustfmt, &clippy,
 	&shfmt, &shellcheck,
 	&clangFormat, &stylua, &taplo, &terraform, &yamllint, &actionlint,
+}
+
+// Planner reads the settings at top, and plans with the tools that they add or leave.
+// With an error, it has the default settings.
+func Planner(search *configdetect.Search, top string) (planner *tool.Planner, warnings []string, err error) {
+	s, warnings, err := settings.Load(top)
+	tools, more := With(s.Tools)
+	return tool.NewPlanner(search, top, s, tools), append(warnings, more...), err
 }

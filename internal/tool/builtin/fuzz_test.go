@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/handrail/handrail/internal/decision/settings"
+	"github.com/handrail/handrail/internal/settings"
 	"github.com/handrail/handrail/internal/tool"
 )
 
@@ -26,7 +26,7 @@ func FuzzParse(f *testing.F) {
 		f.Add("", report, 101)
 	}
 	tools, _ := With(map[string]settings.Tool{"own": {Lint: []string{"own"}}})
-	linters := slices.DeleteFunc(tools, func(each *Tool) bool { return each.Lint == nil })
+	linters := slices.DeleteFunc(tools, func(each *tool.Tool) bool { return each.Lint == nil })
 	f.Fuzz(func(t *testing.T, stdout, stderr string, code int) {
 		for _, each := range linters {
 			// Findings that come with an error must be sound too.

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/handrail/handrail/internal/decision/findings"
+	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/text"
 )
 
-type finding = findings.Finding
+type finding = report.Finding
 
 // fromJSON parses a stream of JSON values of type T.
 func fromJSON[T any](stream string, convert func(T) []finding) (found []finding, err error) {

@@ -8,20 +8,17 @@ import (
 	"time"
 
 	"github.com/handrail/handrail/configdetect"
-	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/proc"
-	"github.com/handrail/handrail/internal/settings"
 	"github.com/handrail/handrail/internal/tool"
 	"github.com/handrail/handrail/internal/tool/builtin"
 )
 
 func (s *setup) examineTools() error {
-	settings, warnings, err := settings.Load(s.repo.Top)
+	planner, warnings, err := builtin.Planner(new(configdetect.Search), s.repo.Top)
 	if err != nil {
 		s.broken("mend that line", "%v", err)
 	}
-	chooser, more := tool.New(new(configdetect.Search), s.repo.Top, settings, builtin.With)
-	for _, warning := range append(warnings, more...) {
+	for _, warning := range warnings {
 		s.broken("correct or remove it", "%s", warning)
 	}
 	rels, err := s.repo.FilesIn(context.TODO(), ".")
@@ -33,14 +30,14 @@ func (s *setup) examineTools() error {
 		}
 		return isNew
 	}
-	for _, rel := range slices.DeleteFunc(rels, settings.Exclude.Match) {
-		plan, err := chooser.Plan(s.repo.Path(rel), rel, files.ScriptStart(s.repo.Path(rel)))
+	for _, rel := range rels {
+		plan, err := planner.Plan(planner.File(s.repo.Path(rel)))
 		if err != nil && first(err.Error()) {
 			s.broken("mend that file", "%v", err)
 		}
-		for _, job := range plan.Jobs {
-			if first(fmt.Sprint(job.Tool.Name, job.Role(), job.Program, job.Obstacle)) {
-				s.examineJob(job)
+		for _, job := range plan.Steps {
+			if job.Wanted && first(fmt.Sprint(job.Tool.Name, job.Role(), job.Program, job.Obstacle)) {
+				s.examineJob(job.Job)
 			}
 		}
 	}
@@ -52,12 +49,12 @@ func (s *setup) examineTools() error {
 
 func (s *setup) examineJob(job *tool.Job) {
 	name := fmt.Sprintf("%s (%s)", job.Tool.Name, job.Role())
-	why := job.Why
+	why := job.Why()
 	if job.Config != nil {
 		why += ": " + s.show(job.Config.Path)
 	}
 	switch {
-	case job.Program == "" && job.Licence == tool.Standard && job.Config == nil:
+	case job.Program == "" && job.Basis == tool.Standard && job.Config == nil:
 		say("note     %s is not installed", name)
 		return
 	case job.Program == "":

@@ -1,17 +1,16 @@
 package setup
 
 import (
-	"strings"
+	"context"
+	"errors"
 
+	"github.com/handrail/handrail/internal/check"
 	"github.com/handrail/handrail/internal/cli"
 	"github.com/handrail/handrail/internal/hook"
+	"github.com/handrail/handrail/internal/hook/edits"
 	"github.com/handrail/handrail/internal/host"
-	"github.com/handrail/handrail/internal/leaf"
-	"github.com/handrail/handrail/internal/parallel"
-	"github.com/handrail/handrail/internal/state"
-	"github.com/handrail/handrail/internal/wiring/formatlint"
+	"github.com/handrail/handrail/internal/term"
 	"github.com/handrail/handrail/internal/wiring/guard"
-	"github.com/handrail/handrail/internal/wiring/project"
 )
 
 // hook answers an event for all three programs: one start-up, and one reply within the limit.
@@ -26,24 +25,16 @@ func (s *setup) hook(args []string) error {
 	} else if event == nil {
 		return s.Usage("hook needs an agent's event on stdin")
 	}
-	if event.Kind == host.AfterTool && len(event.Edited) > 0 && event.ID != "" {
-		if first, err := state.OfSession(event.Session).Once("event-" + state.Key(event.ID)); !first && err == nil {
-			return nil
-		}
-		state.Sessions().Prune()
+	if hook.Repeated(event) {
+		return nil
 	}
-	var refusal, report string
-	var objects bool
-	var badInput error
-	parallel.Do(
-		func() { refusal = guard.Answer(event) },
-		func() { report, objects, badInput = formatlint.Answer(event) })
-	if refusal != "" {
-		return project.Send(event.Reply(refusal, true))
+	err = s.Answer(context.Background(), event, hook.Parts{Edits: edits.Part(check.Request{}), Leaves: hook.Leaves,
+		Guard: func(_ context.Context, _ *term.Printer, event *host.Event, _ int) (hook.Answer, error) {
+			refusal := guard.Answer(event)
+			return hook.Answer{Text: refusal, Objects: refusal != ""}, nil
+		}})
+	if errors.As(err, &edits.BadInput{}) {
+		s.FaultCode = 1
 	}
-	leaves := hook.Deliver(&s.Printer, leaf.Due(event), host.ReplyLimit-len(report)-2)
-	if report+leaves == "" {
-		return badInput
-	}
-	return project.Send(event.Reply(strings.TrimSpace(report+"\n\n"+leaves), objects))
+	return err
 }

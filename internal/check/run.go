@@ -1,0 +1,98 @@
+// Package check formats and lints what changed, and keeps what is new.
+// [Run] is the only way in, and this file has its steps in order.
+package check
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/handrail/handrail/internal/parallel"
+	"github.com/handrail/handrail/internal/report"
+)
+
+// Request says which files to check, and how.
+type Request struct {
+	// Dir is where the caller is: absolute, with no links.
+	Dir string
+	// Staged checks the index in place of the work tree.
+	Staged bool
+	// Paths are files or directories. With none, it is all that changed or, under Whole, all that is tracked.
+	Paths []string
+	// Named is set if a person typed the paths, and so wants to know why nothing happened.
+	Named bool
+	Scope Scope
+	// Since is a revision whose merge base is the baseline, in place of HEAD.
+	Since string
+
+	// DryRun writes nothing, and Explain runs no tool.
+	DryRun, Explain bool
+	// Strict makes a check that could not run a failure.
+	Strict bool
+	// Framework is set under the pre-commit framework. It reports whether that runs a hook itself.
+	Framework func(hookID string) bool
+	// Agent is set while an agent waits for the answer.
+	Agent *Agent
+	// Progress, if set, is kept up to date.
+	Progress *Progress
+}
+
+// Scope is how much of a file is checked.
+type Scope int
+
+// The scopes.
+const (
+	Change Scope = iota
+	Whole
+	ChangeElseWhole
+)
+
+// Agent is the session that an event came from.
+type Agent struct {
+	Session string
+	// Stopping asks for the lints that were put off, in place of Paths.
+	Stopping bool
+}
+
+// Progress counts files.
+type Progress struct{ Done, Total atomic.Int64 }
+
+// Report is the result of [Run].
+type Report = report.Report
+
+// Run checks the files. What is wrong with one file or tool is in the report;
+// an error means that nothing could be checked.
+func Run(ctx context.Context, req Request) (Report, error) {
+	out := newCollector(req)
+	trees, err := selectFiles(ctx, req, out) // select.go
+	for _, t := range trees {
+		switch {
+		case err != nil:
+		case req.Explain:
+			err = explain(ctx, t) // explain.go
+		default:
+			checkTree(ctx, t)
+		}
+		t.close()
+	}
+	return out.finish(), err
+}
+
+// checkTree asks git nothing about a file until a tool has something to say about it.
+func checkTree(ctx context.Context, t *tree) {
+	// Give each file its tools, and put off slow linters that ran a moment ago.
+	planTasks(t) // plan.go
+	// One run over many files costs a tenth of a run for each, and clears most of them.
+	runBatches(ctx, t) // batch.go
+	// Format first, so that findings describe the bytes left behind.
+	parallel.Each(t.files, func(f *file) { format(ctx, t, f) }) // format.go
+	writeFormatted(ctx, t)
+	// Lint whatever has no answer yet.
+	lintOnDisk(ctx, t) // lint.go
+	parallel.Each(t.files, func(f *file) { lint(ctx, t, f) })
+	// Keep what is new: not in the file's baseline, and not moved here from another's.
+	parallel.Each(t.files, func(f *file) { dropOld(ctx, t, f) }) // baseline.go
+	dropMoved(ctx, t)
+	for _, f := range t.files {
+		t.out.addResults(f)
+	}
+}

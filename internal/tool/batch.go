@@ -1,0 +1,75 @@
+package tool
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/proc"
+	"github.com/handrail/handrail/internal/report"
+)
+
+// CanBatch reports whether a tool that reads stdin may get this file among others, by name.
+func (j *Job) CanBatch(f File) bool {
+	rel, below := files.Below(j.Dir, f.Path)
+	// Some tools read operands as globs, or escape the names they print.
+	return j.Command.Batch != nil && !j.NoBatch && !j.Command.OnDisk && f.Info != nil && f.Info.Mode().IsRegular() &&
+		below && filepath.Ext(rel) != "" && !strings.ContainsAny(rel, "*?[]{}()!#:\"'\\\n\t")
+}
+
+// operands names the files, or their packages, as the command takes them.
+func (j *Job) operands(paths []string) (operands []string) {
+	for _, path := range paths {
+		rel, below := files.Below(j.Dir, path)
+		if !below {
+			rel, _ = filepath.Rel(j.Dir, path) // both are absolute
+		}
+		if j.Command.Unit == nil {
+			operands = append(operands, "./"+rel)
+		} else {
+			operands = append(operands, j.Command.Unit(rel))
+		}
+	}
+	slices.Sort(operands)
+	return slices.Compact(operands)
+}
+
+// Clean picks, among files on disk, those that the formatter surely would not change.
+func (j *Job) Clean(ctx context.Context, paths []string) (map[string]bool, error) {
+	clean := map[string]bool{}
+	for _, operands := range proc.Batches(j.operands(paths)) {
+		result, err := j.run(ctx, j.BatchArgs(operands), "", j.Command.Codes)
+		if err != nil {
+			return clean, err
+		}
+		said, count := filepath.ToSlash(result.Stdout+result.Stderr), len(operands)
+		unmentioned := slices.DeleteFunc(operands, func(operand string) bool { return strings.Contains(said, operand[2:]) })
+		for _, operand := range unmentioned {
+			clean[files.From(j.Dir, operand)] = result.Code == 0 || len(unmentioned) < count
+		}
+	}
+	return clean, nil
+}
+
+// LintFiles returns the findings for files on disk, and for whatever else the linter looks at with them.
+func (j *Job) LintFiles(ctx context.Context, paths []string) (found []report.Finding, err error) {
+	for _, operands := range proc.Batches(j.operands(paths)) {
+		operands = slices.DeleteFunc(operands, func(operand string) bool { return operand == "" })
+		more, err := j.lint(ctx, j.BatchArgs(operands), "")
+		// A package that cannot be loaded takes the others' findings down with it.
+		if j.Command.OnDisk && len(operands) > 1 && slices.ContainsFunc(more, func(f report.Finding) bool { return f.Path == "" }) {
+			for i := 0; i < len(operands) && err == nil; i++ {
+				var own []report.Finding
+				own, err = j.lint(ctx, j.BatchArgs(operands[i:i+1]), "")
+				more = append(more, own...)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, more...)
+	}
+	return found, nil
+}

@@ -1,0 +1,226 @@
+package tool
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/report"
+	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/text"
+	"github.com/handrail/handrail/internal/tool/precommit"
+)
+
+// Planner decides which tools run on the files of one work tree. It is not for concurrent use.
+type Planner struct {
+	// Top is "" outside git.
+	Top      string
+	Settings settings.Settings
+	// RunByFramework, if set, reports whether the pre-commit framework runs a hook in this same commit.
+	RunByFramework func(hookID string) bool
+
+	search *configdetect.Search
+	tools  []*Tool
+	hooks  func() ([]*precommit.Hook, error)
+	jobs   map[jobKey]*Job
+	byKind map[[2]string][]*Tool
+}
+
+// NewPlanner chooses among tools for the work tree at top.
+func NewPlanner(search *configdetect.Search, top string, s settings.Settings, tools []*Tool) *Planner {
+	return &Planner{
+		Top: top, Settings: s, search: search, tools: tools, jobs: map[jobKey]*Job{}, byKind: map[[2]string][]*Tool{},
+		hooks: sync.OnceValues(func() ([]*precommit.Hook, error) {
+			if top == "" {
+				return nil, nil
+			}
+			return precommit.Load(search, top)
+		}),
+	}
+}
+
+// File is a file to plan for.
+type File struct {
+	// Path is absolute, and Rel is from the top.
+	Path, Rel string
+	// Info is the file on disk, or nil.
+	Info fs.FileInfo
+	// Staged is set if the index's version is meant, whatever is on disk.
+	Staged bool
+}
+
+// File describes the file at path, whose directory has no links.
+func (p *Planner) File(path string) File {
+	f := File{Path: path, Rel: filepath.ToSlash(path)}
+	if p.Top != "" {
+		f.Rel, _ = files.Below(p.Top, path)
+	}
+	f.Info, _ = os.Lstat(path) // what cannot be seen does not exist for us
+	return f
+}
+
+// Plan is what happens to one file.
+type Plan struct {
+	// Skip keeps every tool from the file. For one that is absent, Steps say what would run.
+	Skip  *report.Skip
+	Steps []Step
+}
+
+// Step is a tool that handles the file's kind. It runs unless Skip is set.
+type Step struct {
+	*Job
+	Skip *report.Skip
+	// Wanted is set if the repository asks for it here, as it does for one formatter at most.
+	Wanted bool
+}
+
+// Plan goes through the tools that handle the file.
+func (p *Planner) Plan(f File) (Plan, error) {
+	plan := Plan{Skip: p.offLimits(f)}
+	if plan.Skip != nil && plan.Skip.Reason != report.Absent {
+		return plan, nil
+	}
+	interpreter := text.Interpreter(files.ScriptStart(f.Path))
+	for _, tool := range p.handlers(f.Rel, interpreter) {
+		for _, command := range []*Command{tool.Format, tool.Lint} {
+			if command != nil && (command.Files == nil || Matches(command.Files, f.Rel)) {
+				step, err := p.step(tool, command, f, interpreter)
+				if err != nil {
+					return Plan{Skip: plan.Skip}, err
+				}
+				plan.Steps = append(plan.Steps, step)
+			}
+		}
+	}
+	keepOneFormatter(plan.Steps)
+	for i := range plan.Steps {
+		// A file that the winning formatter ignores is no other's either, so this comes last.
+		if step := &plan.Steps[i]; step.Skip == nil {
+			if step.Skip = p.objection(step.Job, f); step.Skip == nil {
+				step.Wanted, step.Skip = true, p.hindrance(step.Job, f)
+			}
+		}
+	}
+	return plan, nil
+}
+
+func (p *Planner) offLimits(f File) *report.Skip {
+	switch {
+	case p.Settings.Exclude.Match(f.Rel):
+		return report.Excluded.Skip()
+	case f.Staged:
+	case f.Info == nil:
+		return report.Absent.Skip()
+	case f.Info.Mode()&fs.ModeSymlink != 0:
+		return report.Symlink.Skip()
+	case !f.Info.Mode().IsRegular():
+		return report.Irregular.Skip()
+	case strings.HasPrefix(f.Rel, ".git/"):
+		return report.InGitDir.Skip()
+	}
+	return nil
+}
+
+// handlers remembers by extension, which spares each of many files the globs of every tool.
+func (p *Planner) handlers(rel, interpreter string) []*Tool {
+	kind := [2]string{filepath.Ext(rel), interpreter}
+	if _, known := p.byKind[kind]; !known {
+		p.byKind[kind] = slices.DeleteFunc(slices.Clone(p.tools), func(t *Tool) bool { return t.byExtension() && !t.Handles(rel, interpreter) })
+	}
+	return slices.DeleteFunc(slices.Clone(p.byKind[kind]), func(t *Tool) bool { return !t.Handles(rel, interpreter) })
+}
+
+// step skips a command that nothing in the repository asks for.
+func (p *Planner) step(tool *Tool, command *Command, f File, interpreter string) (Step, error) {
+	hooks, err := p.hooks()
+	if err != nil {
+		return Step{}, err
+	}
+	key, hooked := jobKey{dir: filepath.Dir(f.Path), command: command}, false
+	for _, hook := range hooks {
+		if runs(hook, tool, command) {
+			if hooked = true; hook.Covers(f.Rel, interpreter) {
+				key.hook = hook
+				break
+			}
+		}
+	}
+	if p.jobs[key] == nil {
+		if p.jobs[key], err = p.newJob(tool, key); err != nil {
+			return Step{}, err
+		}
+	}
+	job := p.jobs[key]
+	if hooked && key.hook == nil && job.Basis != Enabled {
+		return Step{Job: job, Skip: report.HookOmits.Skip()}, nil
+	}
+	return Step{Job: job, Skip: job.unwanted}, nil
+}
+
+func runs(hook *precommit.Hook, tool *Tool, command *Command) bool {
+	words, named := hook.After(tool.Binaries())
+	if !named || len(command.Hooks) == 0 {
+		return slices.Contains(command.Hooks, hook.ID)
+	}
+	return command.Verbs == nil || slices.ContainsFunc(words, func(word string) bool { return slices.Contains(command.Verbs, word) })
+}
+
+// keepOneFormatter prefers the stronger basis, then the nearer config, then the earlier tool.
+func keepOneFormatter(steps []Step) {
+	var rivals []*Step
+	for i, step := range steps {
+		if step.Formats() && step.Skip == nil {
+			rivals = append(rivals, &steps[i])
+		}
+	}
+	nearness := func(s *Step) int {
+		if s.Config == nil {
+			return 0
+		}
+		return len(s.Config.Dir())
+	}
+	slices.SortStableFunc(rivals, func(a, b *Step) int { return cmp.Or(int(b.Basis-a.Basis), nearness(b)-nearness(a)) })
+	for _, loser := range rivals[min(1, len(rivals)):] {
+		winner, rule := rivals[0], "it comes first in the catalogue"
+		if winner.Basis != loser.Basis {
+			rule = "it is " + winner.Why()
+		} else if nearness(winner) != nearness(loser) {
+			rule = "its config is nearer"
+		}
+		loser.Skip = report.Superseded.Skip(winner.Tool.Name, rule)
+	}
+}
+
+// objection says why a configured tool is not wanted on this file.
+func (p *Planner) objection(job *Job, f File) *report.Skip {
+	switch {
+	case job.Ignores != nil && job.Ignores(f.Path):
+		return report.ToolIgnores.Skip()
+	case job.Hook != nil && p.RunByFramework != nil && p.RunByFramework(job.Hook.ID):
+		return report.FrameworkRuns.Skip()
+	}
+	return nil
+}
+
+// hindrance says why a tool that is wanted cannot run.
+func (p *Planner) hindrance(job *Job, f File) *report.Skip {
+	switch {
+	case job.Formats() && p.Top == "":
+		return report.OutsideGit.Skip()
+	case job.Program == "" && job.Basis == Standard && job.Config == nil:
+		return report.StandardAbsent.Skip(job.Tool.Name)
+	case job.Program == "":
+		return report.NotInstalled.Skip(job.Tool.Name, job.Names()[0])
+	case job.Obstacle != "":
+		return report.Obstacle.Skip(job.Tool.Name, job.Obstacle)
+	case f.Info != nil && f.Info.Size() > files.Limit:
+		return report.TooLarge.Skip(files.Limit >> 20)
+	}
+	return nil
+}

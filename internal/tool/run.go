@@ -1,0 +1,125 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/handrail/handrail/internal/diff"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/proc"
+	"github.com/handrail/handrail/internal/report"
+	"github.com/handrail/handrail/internal/text"
+)
+
+// rejection is a text that a tool will not take.
+type rejection struct{ error }
+
+// Rejected tells a tool that ran to its end and said no from one that broke down.
+func Rejected(err error) bool { return errors.As(err, &rejection{}) }
+
+func (j *Job) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s "+format, append([]any{j.Tool.Name}, args...)...)
+}
+
+func (j *Job) failed(result proc.Result) error {
+	err := j.errorf("%s", strings.TrimSuffix("failed ("+result.State+"): "+text.Gist(cmp.Or(result.Stderr, result.Stdout)), ": "))
+	if result.Code > 0 {
+		return rejection{err}
+	}
+	return err
+}
+
+// run stops at limits.tool_time, unless ctx has a deadline. Any exit code but 0 and codes is an error.
+func (j *Job) run(ctx context.Context, args []string, stdin string, codes []int) (proc.Result, error) {
+	if _, limited := ctx.Deadline(); !limited {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, j.timeLimit, fmt.Errorf("timed out after %s (limits.tool_time)", j.timeLimit))
+		defer cancel()
+	}
+	result, err := proc.Run(ctx, proc.Command{Path: j.Program, Args: args, Dir: j.Dir, Stdin: stdin, Env: append([]string{"NO_COLOR=1", "PYTHONUTF8=1"}, j.Env...)})
+	if err != nil {
+		return result, j.errorf("%w", err)
+	} else if result.Code != 0 && !slices.Contains(codes, result.Code) {
+		return result, j.failed(result)
+	}
+	return result, nil
+}
+
+// Format returns what the formatter makes of content, as if it were at path,
+// with the byte-order mark and line ends that content has. It distrusts the answer.
+func (j *Job) Format(ctx context.Context, path, content string) (string, error) {
+	if !utf8.ValidString(content) {
+		return "", rejection{j.errorf("was not run: the file is not UTF-8")}
+	}
+	body, marked := strings.CutPrefix(content, text.BOM)
+	input := body
+	keepEnds := strings.Contains(body, "\r\n") && (j.SetsLineEnds == nil || !j.SetsLineEnds(path))
+	if keepEnds {
+		input = text.LF(body)
+	}
+	result, err := j.run(ctx, j.ArgsFor(path), input, nil)
+	output := strings.TrimPrefix(result.Stdout, text.BOM)
+	switch {
+	case err != nil:
+		return "", err
+	case output == input, strings.TrimSpace(input+output) == "":
+		return content, nil
+	case strings.TrimSpace(output) == "":
+		return "", j.errorf("printed nothing")
+	case !utf8.ValidString(output) || !text.Resembles(input, output):
+		return "", j.errorf("printed something other than the formatted file: %s", text.Clip(text.Gist(output), 80))
+	case j.Command.Garbles && !slices.Equal(nonASCII(input), nonASCII(output)):
+		return "", j.errorf("altered characters that are not ASCII; try a newer version")
+	}
+	if keepEnds && !strings.Contains(output, "\r\n") {
+		output = diff.KeepLineEnds(body, output)
+	}
+	if marked {
+		output = text.BOM + output
+	}
+	return output, nil
+}
+
+// nonASCII lists, sorted, the characters that a change of layout leaves alone.
+func nonASCII(content string) []rune {
+	kept := slices.DeleteFunc([]rune(content), func(r rune) bool { return r <= unicode.MaxASCII || unicode.IsSpace(r) })
+	slices.Sort(kept)
+	return kept
+}
+
+// Lint returns the findings for content, as if it were at path.
+func (j *Job) Lint(ctx context.Context, path, content string) ([]report.Finding, error) {
+	found, err := j.lint(ctx, j.ArgsFor(path), content)
+	for i := range found {
+		found[i].Path = path
+	}
+	return slices.DeleteFunc(found, func(f report.Finding) bool { return j.Waives != nil && j.Waives(path, f.Rule) }), err
+}
+
+func (j *Job) lint(ctx context.Context, args []string, stdin string) ([]report.Finding, error) {
+	result, err := j.run(ctx, args, stdin, j.Command.Codes)
+	if err != nil {
+		return nil, err
+	}
+	found, err := j.Command.Parse(Output{Stdout: result.Stdout, Stderr: result.Stderr, Code: result.Code})
+	switch {
+	case result.Code != 0 && len(found) == 0:
+		return nil, j.failed(result)
+	case err != nil:
+		return nil, j.errorf("printed a report that cannot be read: %s", text.Gist(result.Stdout))
+	}
+	for i := range found {
+		f := &found[i]
+		f.Tool, f.Message, f.Line, f.Column = j.Tool.Name, text.Gist(f.Message), max(f.Line, 1), max(f.Column, 1)
+		if f.Path != "" {
+			f.Path = files.From(j.Dir, f.Path)
+		}
+	}
+	return found, nil
+}

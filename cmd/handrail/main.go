@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/handrail/handrail/internal/wiring/setup"
+	"github.com/handrail/handrail/internal/cli/handrail"
 )
 
-func main() { os.Exit(setup.Main(os.Args[1:])) }
+func main() { os.Exit(handrail.Main(os.Args[1:])) }

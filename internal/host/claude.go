@@ -10,6 +10,7 @@ import (
 var claude = Host{
 	Name:        "claude",
 	LoadsOnRead: true, OwnLeaf: "CLAUDE.md", SessionVar: "CLAUDE_CODE_SESSION_ID",
+	ShellVars: []string{"CLAUDE_CODE_SESSION_ID"}, ShellRank: 7,
 	claims: func(object) bool { return true },
 	read: func(payload object, event *Event) {
 		readCommon(payload, event)

@@ -7,13 +7,15 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/handrail/handrail/configdetect/input"
+	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/text"
 )
 
 const codexHooks = ".codex/hooks.json"
 
 var codex = Host{
-	Name: "codex",
+	Name:      "codex",
+	ShellVars: []string{"CODEX_SESSION_ID", "CODEX_THREAD_ID"}, ShellRank: 3,
 	claims: func(payload object) bool {
 		return payload.has("turn_id") || strings.HasPrefix(filepath.Base(payload.text("transcript_path")), "rollout-")
 	},
@@ -42,7 +44,9 @@ var codex = Host{
 			if err := input.CheckTOML(config); err != nil {
 				return false, err
 			}
-			_ = toml.Unmarshal(config, &settings)
+			if toml.Unmarshal(config, &settings) != nil {
+				debug.Log("codex's config does not parse") // the error may quote it
+			}
 			for key, state := range settings.Hooks.State {
 				if strings.HasPrefix(key, filepath.Join(top, codexHooks)+":post_tool_use:") && state["trusted_hash"] != nil {
 					return true, nil

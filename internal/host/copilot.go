@@ -12,7 +12,8 @@ import (
 var copilot = Host{
 	Name:        "copilot",
 	LoadsOnRead: true,
-	claims:      func(payload object) bool { return payload.has("sessionId", "timestamp") },
+	ShellVars:   []string{"COPILOT_AGENT_SESSION_ID"}, ShellRank: 4,
+	claims: func(payload object) bool { return payload.has("sessionId", "timestamp") },
 	read: func(payload object, event *Event) {
 		readCommon(payload, event)
 		tool, args, at := payload.text("tool_name"), "tool_input", field[time.Time](payload, "timestamp").UnixMilli()
@@ -22,7 +23,7 @@ var copilot = Host{
 		}
 		input := payload.child(args)
 		if input == nil {
-			_ = json.Unmarshal([]byte(payload.text(args)), &input)
+			_ = json.Unmarshal([]byte(payload.text(args)), &input) // a patch comes as plain text, read below
 		}
 		paths := input.texts("path", "file_path")
 		switch tool {

@@ -4,7 +4,8 @@ import "cmp"
 
 // cursor follows that host's documentation, and has never been run against it.
 var cursor = Host{
-	Name:   "cursor",
+	Name:      "cursor",
+	ShellVars: []string{"CURSOR_CONVERSATION_ID"}, ShellRank: 6,
 	claims: func(payload object) bool { return payload.has("conversation_id", "cursor_version") },
 	read: func(payload object, event *Event) {
 		claude.read(payload, event)

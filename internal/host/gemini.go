@@ -10,6 +10,7 @@ import (
 var gemini = Host{
 	Name:          "gemini",
 	SkipsGitHooks: true,
+	ShellVars:     []string{"GEMINI_SESSION_ID"}, ShellRank: 5,
 	claims: func(payload object) bool {
 		switch payload.text("hook_event_name") {
 		case "BeforeTool", "AfterTool", "AfterAgent":

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/files"
@@ -66,6 +68,10 @@ type Host struct {
 	OwnLeaf string
 	// SessionVar, if it sets one for its hooks, shows that the caller is the host itself.
 	SessionVar string
+	// ShellVars may hold the session's id in its shell. Where several hosts' are set
+	// and the processes do not tell which is calling, the lowest ShellRank wins.
+	ShellVars []string
+	ShellRank int
 	// SkipsGitHooks is set if git runs no hooks in its shell.
 	SkipsGitHooks bool
 	Setup         Setup
@@ -78,6 +84,11 @@ type Host struct {
 
 // Hosts are in the order in which they are asked to claim a payload.
 var Hosts = []*Host{&cursor, &omp, &openCode, &gemini, &copilot, &codex, &claude}
+
+// ByName returns the hosts in the order in which people see them.
+func ByName() []*Host {
+	return slices.SortedFunc(slices.Values(Hosts), func(a, b *Host) int { return strings.Compare(a.Name, b.Name) })
+}
 
 // Setup is how to have the host call us.
 type Setup struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/handrail/handrail/configdetect/input"
+	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/text"
 )
 
@@ -18,7 +19,7 @@ type object map[string]json.RawMessage
 
 func field[T any](o object, key string) (value T) {
 	if raw, ok := o[key]; ok {
-		_ = json.Unmarshal(raw, &value)
+		_ = json.Unmarshal(raw, &value) // another type reads as empty
 	}
 	return value
 }
@@ -55,7 +56,7 @@ func answer(body fields) Reply {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(body)
+	_ = encoder.Encode(body) // strings and bools always encode
 	return Reply{Stdout: out.String()}
 }
 
@@ -65,8 +66,9 @@ func lenient(config []byte) (o object, pastLimit error) {
 	if err := input.CheckJSON(config); err != nil {
 		return nil, err
 	}
-	standard, _ := hujson.Standardize(config)
-	_ = json.Unmarshal(standard, &o)
+	if standard, err := hujson.Standardize(config); err != nil || json.Unmarshal(standard, &o) != nil {
+		debug.Log("a host's config is absent or does not parse") // the error may quote it
+	}
 	return o, nil
 }
 

@@ -11,7 +11,8 @@ import (
 var ompAdapter string
 
 var omp = Host{
-	Name: "omp",
+	Name:      "omp",
+	ShellVars: []string{"HANDRAIL_OMP_SESSION"}, ShellRank: 2,
 	claims: func(payload object) bool {
 		return payload.text("host") == "omp" || payload.has("toolCallId") && payload.has("type")
 	},

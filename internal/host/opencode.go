@@ -11,7 +11,8 @@ import (
 var openCodeAdapter string
 
 var openCode = Host{
-	Name: "opencode",
+	Name:      "opencode",
+	ShellVars: []string{"HANDRAIL_OPENCODE_SESSION"}, ShellRank: 1,
 	claims: func(payload object) bool {
 		return payload.text("host") == "opencode" || payload.child("input").has("sessionID")
 	},

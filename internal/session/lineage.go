@@ -58,7 +58,7 @@ func Gits() (commands []shell.Git) {
 
 // owner picks, from a chain that starts at our parent, the first process that
 // is not just passing a command on.
-func owner(chain []Ancestor) (Ancestor, bool) {
+func owner(chain []Ancestor) Ancestor {
 	for i, p := range chain {
 		name := p.Name()
 		subshell := i+1 < len(chain) && slices.Equal(p.Argv, chain[i+1].Argv)
@@ -66,15 +66,15 @@ func owner(chain []Ancestor) (Ancestor, bool) {
 		case text.Among(name, wrappers), strings.HasPrefix(name, "git-"), text.Among(name, shells) && (subshell || !p.interactive()):
 		case text.Among(name, inits) && i > 0:
 			// A detached script has nothing above it that ever ends.
-			return chain[i-1], true
+			return chain[i-1]
 		default:
-			return p, true
+			return p
 		}
 	}
 	if len(chain) == 0 {
-		return Ancestor{}, false
+		return Ancestor{}
 	}
-	return chain[len(chain)-1], true
+	return chain[len(chain)-1]
 }
 
 // interactive tells a terminal's own shell from one that runs a command or script.

@@ -23,7 +23,7 @@ func TestWhichAncestorIsTheSession(t *testing.T) {
 				want = i
 			}
 		}
-		if got, _ := owner(chain); got.Pid != want {
+		if got := owner(chain); got.Pid != want {
 			t.Errorf("%s: got %q", line, got.Argv)
 		}
 	}

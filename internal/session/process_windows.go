@@ -39,7 +39,7 @@ func commandLine(pid int) []string {
 	if windows.NtQueryInformationProcess(handle, windows.ProcessCommandLineInformation, unsafe.Pointer(&buffer[0]), uint32(8*len(buffer)), nil) != nil {
 		return nil
 	}
-	argv, _ := windows.DecomposeCommandLine((*windows.NTUnicodeString)(unsafe.Pointer(&buffer[0])).String())
+	argv, _ := windows.DecomposeCommandLine((*windows.NTUnicodeString)(unsafe.Pointer(&buffer[0])).String()) // one that does not parse is unknown
 	return argv
 }
 

@@ -5,9 +5,13 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/handrail/handrail/internal/debug"
+	"github.com/handrail/handrail/internal/host"
 )
 
 // idleLimit is how long a session lasts whose process cannot be seen from here.
@@ -48,31 +52,30 @@ var Ancestors = sync.OnceValue(func() (chain []Ancestor) {
 
 // Current is the session that runs us. An event names its host and id; without
 // one they come from the variables that hosts set in their shells.
-func Current(host, id string) Session {
-	program, _ := owner(Ancestors())
-	s := Session{ID: id, Host: host, Seen: time.Now()}
+func Current(hostName, id string) Session {
+	program := owner(Ancestors())
+	s := Session{ID: id, Host: hostName, Seen: time.Now()}
 	s.Process, _ = Identify(program.Pid)
 	if explicit := os.Getenv("HANDRAIL_SESSION"); explicit != "" {
 		s.ID, s.Host = explicit, ""
 	} else if id == "" {
 		s.Host, s.ID = fromShell(strings.Join(program.Argv[:min(2, len(program.Argv))], " "))
 	}
+	debug.Log("session", "host", s.Host, "id", s.ID, "process", s.Process.Pid)
 	return s
 }
 
 // fromShell prefers the host that the program looks like, since an agent
 // started by another inherits that one's variables too.
-func fromShell(program string) (host, id string) {
-	for _, known := range [][2]string{
-		{"opencode", "HANDRAIL_OPENCODE_SESSION"}, {"omp", "HANDRAIL_OMP_SESSION"},
-		{"codex", "CODEX_SESSION_ID"}, {"codex", "CODEX_THREAD_ID"}, {"copilot", "COPILOT_AGENT_SESSION_ID"},
-		{"gemini", "GEMINI_SESSION_ID"}, {"cursor", "CURSOR_CONVERSATION_ID"}, {"claude", "CLAUDE_CODE_SESSION_ID"},
-	} {
-		if value := os.Getenv(known[1]); value != "" && (id == "" || known[0] != host && strings.Contains(program, known[0])) {
-			host, id = known[0], value
+func fromShell(program string) (name, id string) {
+	for _, h := range slices.SortedFunc(slices.Values(host.Hosts), func(a, b *host.Host) int { return a.ShellRank - b.ShellRank }) {
+		for _, variable := range h.ShellVars {
+			if value := os.Getenv(variable); value != "" && (id == "" || h.Name != name && strings.Contains(program, h.Name)) {
+				name, id = h.Name, value
+			}
 		}
 	}
-	return host, id
+	return name, id
 }
 
 // Identify describes a running process.
@@ -83,6 +86,7 @@ func Identify(pid int) (Process, bool) {
 }
 
 var here = sync.OnceValues(func() (space, boot string) {
+	// What a system lacks is left out, the same way on every call.
 	machine, _ := os.Hostname()
 	namespace, _ := os.Readlink("/proc/self/ns/pid")
 	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")

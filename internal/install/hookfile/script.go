@@ -32,6 +32,14 @@ var GitHooks = []GitHook{
 	{"pre-rebase", `! command -v handoff-guard >/dev/null || handoff-guard record "$@"` + mark, []string{"handoff-guard record"}},
 }
 
+// LineFor returns our line for the git hook of that name, or "" if we do not use it.
+func LineFor(name string) string {
+	if at := slices.IndexFunc(GitHooks, func(h GitHook) bool { return h.Name == name }); at >= 0 {
+		return GitHooks[at].Line
+	}
+	return ""
+}
+
 // Forward is the line that runs the hook of that name in the git directory,
 // which setting core.hooksPath would silence.
 func Forward(name string) GitHook {
@@ -84,10 +92,7 @@ func RemoveFromScript(content string) string {
 // RenewScript returns the git hook of that name with each line of ours as we write it
 // now, where it stands. A second copy goes, as does a line that we no longer write there.
 func RenewScript(content, name string) string {
-	own, forward := "", Forward(name).Line
-	if at := slices.IndexFunc(GitHooks, func(h GitHook) bool { return h.Name == name }); at >= 0 {
-		own = GitHooks[at].Line
-	}
+	own, forward := LineFor(name), Forward(name).Line
 	lines := text.Lines(content)
 	for i, line := range lines {
 		if !isOurLine(line) {

@@ -63,6 +63,7 @@ func (d document) value(content any, depth int) hujson.Value {
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", d.indent)
+	// Neither can fail: the content is plain data of our own.
 	_ = encoder.Encode(content)
 	value, _ := hujson.Parse([]byte(strings.ReplaceAll(strings.TrimSpace(encoded.String()), "\n", d.margin(depth))))
 	return value

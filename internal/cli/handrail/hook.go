@@ -1,0 +1,41 @@
+package handrail
+
+import (
+	"context"
+	"errors"
+
+	"github.com/handrail/handrail/internal/check"
+	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/hook"
+	"github.com/handrail/handrail/internal/hook/edits"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/term"
+	"github.com/handrail/handrail/internal/wiring/guard"
+)
+
+// runHook answers an event for all three programs: one start-up, and one reply within the limit.
+func runHook(ctx context.Context, p *cli.Program, args []string) error {
+	if _, err := p.Parse(args, nil); err != nil || cli.Allowed("all") {
+		return err
+	}
+	p.FaultCode = 0 // before a tool, any other code denies it on some host
+	event, err := cli.ReadEvent()
+	switch {
+	case err != nil:
+		return err
+	case event == nil:
+		return p.Usage("hook needs an agent's event on stdin")
+	case hook.Repeated(event):
+		return nil
+	}
+	err = p.Answer(ctx, event, hook.Parts{Guard: guardPart, Edits: edits.Part(check.Request{}), Leaves: hook.Leaves})
+	if errors.As(err, &edits.BadInput{}) {
+		p.FaultCode = exitProblem
+	}
+	return err
+}
+
+func guardPart(_ context.Context, _ *term.Printer, event *host.Event, _ int) (hook.Answer, error) {
+	refusal := guard.Answer(event)
+	return hook.Answer{Text: refusal, Objects: refusal != ""}, nil
+}

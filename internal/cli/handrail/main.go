@@ -1,0 +1,88 @@
+// Package handrail is the command line of handrail: one file for each verb.
+package handrail
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/install"
+	"github.com/handrail/handrail/internal/term"
+)
+
+const help = `Wires format-and-lint, handoff-guard and deliver-leaf into this repository.
+
+usage: handrail install [HOST...] [--hooks-path DIR] [--dry-run]
+           wire git's hooks, and the hosts named: by default those that have
+           settings here or a program on PATH. --hooks-path writes git's hooks
+           to a directory that can be committed, and sets core.hooksPath
+       handrail uninstall [HOST...] [--dry-run]
+           remove what install added in this clone, or our hooks from the hosts named
+       handrail doctor
+           show what is wired and which tools are found, and each problem with its fix
+       handrail hook
+           what a host runs: answers the event on stdin for all three programs
+
+HOST:  %s; or git, for git's hooks alone
+
+exit:  0 done, 1 something was declined or is broken, 64 usage
+`
+
+const exitProblem = 1
+
+// Main runs the program and returns its exit code.
+func Main(args []string) int {
+	p := &cli.Program{Printer: term.Printer{Program: "handrail"}, Help: fmt.Sprintf(help, strings.Join(hostNames(), ", ")), FaultCode: exitProblem}
+	verbs := map[string]func(context.Context, *cli.Program, []string) error{
+		"install": runInstall, "uninstall": runUninstall, "doctor": runDoctor, "hook": runHook,
+	}
+	return p.Main(func(ctx context.Context) error {
+		if len(args) > 0 && verbs[args[0]] != nil {
+			return verbs[args[0]](ctx, p, args[1:])
+		}
+		if _, err := p.Parse(args, nil); err != nil {
+			return err
+		}
+		return p.Usage("name a command: install, uninstall or doctor")
+	})
+}
+
+func hostNames() (names []string) {
+	for _, h := range host.ByName() {
+		names = append(names, h.Name)
+	}
+	return names
+}
+
+// parse reads the flags and the hosts into the request, and finds the repository.
+func parse(p *cli.Program, args []string, request *install.Request, define func(*flag.FlagSet)) error {
+	names, err := p.Parse(args, define)
+	if err != nil {
+		return err
+	}
+	known := append(hostNames(), install.Git)
+	slices.Sort(known)
+	for _, given := range names {
+		name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(given), "-code"), "-cli")
+		if !slices.Contains(known, name) {
+			return p.Usage("unknown host %q; the hosts are %s", given, strings.Join(known, ", "))
+		}
+		request.Hosts = append(request.Hosts, name)
+	}
+	request.Repo, err = git.Current()
+	return err
+}
+
+// show is a path from the top of the work tree, if it lies there.
+func show(repo *git.Repo, path string) string {
+	if rel, inside := files.Below(repo.Top, path); inside {
+		return rel
+	}
+	return path
+}

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/handrail/handrail/internal/wiring/guard"
+	"github.com/handrail/handrail/internal/cli/handoffguard"
 )
 
-func main() { os.Exit(guard.Main(os.Args[1:])) }
+func main() { os.Exit(handoffguard.Main(os.Args[1:])) }

@@ -11,9 +11,9 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
 
+	"github.com/handrail/handrail/internal/guard"
 	"github.com/handrail/handrail/internal/term"
 )
 
@@ -97,7 +97,4 @@ func (p *Program) Parse(args []string, define func(*flag.FlagSet)) (operands []s
 }
 
 // Allowed reports whether HANDRAIL_ALLOW lifts the rule. "all" lifts every one.
-func Allowed(rule string) bool {
-	words := strings.Fields(strings.ToLower(strings.ReplaceAll(os.Getenv("HANDRAIL_ALLOW"), ",", " ")))
-	return slices.Contains(words, rule) || slices.Contains(words, "all")
-}
+func Allowed(rule string) bool { return guard.Allow(os.Getenv("HANDRAIL_ALLOW")).Lifts(rule) }

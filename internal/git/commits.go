@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/state"
 )
 
@@ -80,7 +81,9 @@ func (r *Repo) CommitPath(ctx context.Context, path, message string) error {
 		return err
 	})
 	if err != nil && known == nil {
-		_, _ = r.run(ctx, "update-index", "--force-remove", "--", path) // or the next commit -a would take it
+		// Or the next commit -a would take it.
+		_, undoErr := r.run(ctx, "update-index", "--force-remove", "--", path)
+		debug.Dropped("taking back the intent to add", undoErr)
 	}
 	return err
 }

@@ -30,7 +30,7 @@ func (r *Repo) SetConfig(ctx context.Context, key, value string) error {
 // variables that give them to another repository.
 func (r *Repo) Identity(ctx context.Context) (env []string, err error) {
 	out, err := r.Config(ctx, "--local", "--includes", "-z", "--get-regexp", `^(user|author|committer|gpg|credential|http|url)\.|^commit\.gpgsign$|^core\.sshcommand$`)
-	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // unset is 0, and git has just refused anything else
 	for _, entry := range fields(out) {
 		key, value, hasValue := strings.Cut(entry, "\n")
 		if !hasValue {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/files"
 )
 
@@ -29,8 +30,10 @@ type Operation struct {
 	Unborn bool
 }
 
+// own is the text of one of git's own files, most of which exist only at times.
 func (r *Repo) own(name string) string {
-	content, _ := files.Read(filepath.Join(r.Dir, name))
+	content, err := files.ReadOptional(filepath.Join(r.Dir, name))
+	debug.Dropped("reading a file of git's", err)
 	return strings.TrimSpace(string(content))
 }
 
@@ -94,7 +97,8 @@ func (r *Repo) existing(ctx context.Context, commits []string, revs ...string) [
 		revs = append(revs, "REBASE_HEAD")
 	}
 	for _, rev := range revs {
-		if commit, _ := r.Commit(ctx, rev); commit != "" {
+		commit, err := r.Commit(ctx, rev)
+		if debug.Dropped("resolving a source of the commit", err); commit != "" {
 			commits = append(commits, commit)
 		}
 	}
@@ -135,8 +139,7 @@ func (r *Repo) Brought(ctx context.Context, op Operation) (paths []string, err e
 		paths = append(paths, fields(out)...)
 	}
 	// A change follows a file that was renamed on our side; this tree is git's own result.
-	if out, err := r.run(ctx, "diff-tree", "-r", "--name-only", "-z", "HEAD", "AUTO_MERGE", "--"); err == nil {
-		paths = append(paths, fields(out)...)
-	}
-	return paths, nil
+	out, err := r.run(ctx, "diff-tree", "-r", "--name-only", "-z", "HEAD", "AUTO_MERGE", "--")
+	debug.Dropped("reading AUTO_MERGE, which not every operation leaves", err)
+	return append(paths, fields(out)...), nil
 }

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 
+	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/shell"
 )
 
@@ -28,9 +29,12 @@ func (r *Repo) Rehearse(ctx context.Context, command shell.Git) {
 	default:
 		return
 	}
-	if _, err := r.run(ctx, append(append(args, "--"), command.Operands...)...); err != nil && len(command.Operands) > 1 {
+	_, err := r.run(ctx, append(append(args, "--"), command.Operands...)...)
+	// One pathspec that matches nothing stops git from acting on the others.
+	if debug.Dropped("rehearsing a command", err); err != nil && len(command.Operands) > 1 {
 		for _, spec := range command.Operands {
-			_, _ = r.run(ctx, append(args, "--", spec)...)
+			_, err := r.run(ctx, append(args, "--", spec)...)
+			debug.Dropped("rehearsing a command on one path", err)
 		}
 	}
 }

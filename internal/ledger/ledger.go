@@ -192,8 +192,11 @@ type rebase struct {
 	From    string `json:"From"`
 }
 
-// StartRebase records the caller as rebasing the commit from.
-func (l *Ledger) StartRebase(from string) error {
+// RecordRebase records the caller as rebasing the commit from.
+func (l *Ledger) RecordRebase(from string) error {
+	if err := l.Enter(false); err != nil {
+		return err
+	}
 	return l.dir.Save("rebase", rebase{l.Me.Key(), from})
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/session"
 	"github.com/handrail/handrail/internal/state"
 )
@@ -57,6 +58,7 @@ func (l Lock) inspect(force bool, then func(holder *Holder) error) error {
 	defer unlock()
 	var holder Holder
 	found, err := l.dir.Load(state.Key(l.name), &holder)
+	debug.Log("lock", "name", l.name, "found", found, "holder", holder.Session, "force", force, "error", err)
 	switch {
 	case force:
 	case errors.Is(err, state.ErrCorrupt), found && holder.Since.IsZero():
@@ -102,8 +104,9 @@ func (l Lock) Borrow(patience time.Duration) (release func(), err error) {
 				return nil
 			}
 			invocation := l.me
-			invocation.Process, _ = session.Identify(os.Getpid())
-			release = func() { _ = Lock{l.dir, l.name, invocation}.Release(false) } // else it goes stale as we exit
+			invocation.Process, _ = session.Identify(os.Getpid()) // we do run
+			// If it cannot be released, it goes stale as we exit.
+			release = func() { debug.Dropped("releasing a lock", Lock{l.dir, l.name, invocation}.Release(false)) }
 			return l.dir.Save(state.Key(l.name), Holder{l.name, invocation, time.Now(), true})
 		})
 		if _, held := errors.AsType[*Held](err); !held || !time.Now().Before(deadline) {

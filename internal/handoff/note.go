@@ -1,5 +1,4 @@
-// Package note reads and writes handoff notes, and works out which commit one must name.
-package note
+package handoff
 
 import (
 	"errors"
@@ -19,16 +18,16 @@ var Reasons = []string{
 // Note is the fields at the head of a note.
 type Note struct{ Issue, StartedAt, Reason, LastWork string }
 
-// Line is the field that names a commit.
-func Line(commit string) string { return "- last_work_commit: " + commit[:min(len(commit), 12)] }
+// CommitLine is the field that names a commit.
+func CommitLine(commit string) string { return "- last_work_commit: " + commit[:min(len(commit), 12)] }
 
 func (n Note) String() string {
-	return fmt.Sprintf("# Handoff note: issue #%s\n\n- issue: %s\n- started_at: %s\n- reason: %s\n%s\n", n.Issue, n.Issue, n.StartedAt, n.Reason, Line(n.LastWork))
+	return fmt.Sprintf("# Handoff note: issue #%s\n\n- issue: %s\n- started_at: %s\n- reason: %s\n%s\n", n.Issue, n.Issue, n.StartedAt, n.Reason, CommitLine(n.LastWork))
 }
 
-// Parse reads a note for the issue. The first of a repeated field counts, since
+// parseNote reads a note for the issue. The first of a repeated field counts, since
 // the text below may quote older notes. An error says what is malformed.
-func Parse(content []byte, issue string) (n Note, err error) {
+func parseNote(content []byte, issue string) (n Note, err error) {
 	fields := map[string]*string{"issue": &n.Issue, "started_at": &n.StartedAt, "reason": &n.Reason, "last_work_commit": &n.LastWork}
 	plain := func(s string) string { return strings.Trim(strings.Join(strings.Fields(s), " "), " `*\"'") }
 	for line := range strings.FieldsFuncSeq(string(text.Decode(content)), func(r rune) bool { return r == '\n' || r == '\r' }) {
@@ -54,36 +53,17 @@ func Parse(content []byte, issue string) (n Note, err error) {
 	return n, err
 }
 
-// Dated reports whether StartedAt is a time.
-func (n Note) Dated() bool {
+// dated reports whether StartedAt is a time.
+func (n Note) dated() bool {
 	_, err := time.Parse(time.RFC3339, strings.ToUpper(n.StartedAt))
 	return err == nil
 }
 
-// Walk goes down first parents from a commit, past the pure note commits, which
+// walk goes down first parents from a commit, past the pure note commits, which
 // pure maps to their parents. The last commit that it returns is the work.
-func Walk(from string, pure map[string]string) (passed []string) {
+func walk(from string, pure map[string]string) (passed []string) {
 	for ; pure[from] != ""; from = pure[from] {
 		passed = append(passed, from)
 	}
 	return append(passed, from)
-}
-
-// Prepend puts block, a rule and a blank line above a handoff's old text. It
-// also reports whether old already starts that way.
-func Prepend(block, old []byte) (next []byte, repeated bool) {
-	head := string(text.Decode(block))
-	rest, marked := strings.CutPrefix(string(old), text.BOM)
-	end := "\n"
-	if strings.Contains(head+rest, "\r\n") {
-		end = "\r\n"
-	}
-	if !strings.HasSuffix(head, "\n") {
-		head += end
-	}
-	head += "---" + end + end
-	if repeated = strings.HasPrefix(rest, head); marked {
-		head = text.BOM + head
-	}
-	return []byte(head + rest), repeated
 }

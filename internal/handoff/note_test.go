@@ -1,4 +1,4 @@
-package note
+package handoff
 
 import (
 	"fmt"
@@ -18,7 +18,7 @@ func TestTheWalkEndsAtTheFirstCommitThatIsNotPure(t *testing.T) {
 				work = commit
 			}
 		}
-		if passed := Walk(fmt.Sprint(top), pure); passed[len(passed)-1] != fmt.Sprint(work) || len(passed) != top-work+1 {
+		if passed := walk(fmt.Sprint(top), pure); passed[len(passed)-1] != fmt.Sprint(work) || len(passed) != top-work+1 {
 			t.Fatalf("from %d over %v: %v, want to end at %d", top, pure, passed, work)
 		}
 	}
@@ -30,7 +30,7 @@ func TestPrepend(t *testing.T) {
 		{"new", "", "new\n---\n\n"},
 		{"\xef\xbb\xbfnew\r\n", "\xef\xbb\xbfold\r\n", "\xef\xbb\xbfnew\r\n---\r\n\r\nold\r\n"},
 	} {
-		if got, repeated := Prepend([]byte(c[0]), []byte(c[1])); string(got) != c[2] || repeated {
+		if got, repeated := prepend([]byte(c[0]), []byte(c[1])); string(got) != c[2] || repeated {
 			t.Errorf("%q above %q: %q", c[0], c[1], got)
 		}
 	}
@@ -40,11 +40,11 @@ func FuzzParse(f *testing.F) {
 	f.Add(Note{"7", "2026-10-13T10:19:46Z", "turn_limit", "41de6c3"}.String())
 	f.Add("\xff\xfe*\x00")
 	f.Fuzz(func(t *testing.T, content string) {
-		read, err := Parse([]byte(content), "7")
+		read, err := parseNote([]byte(content), "7")
 		if err != nil {
 			return
 		}
-		if again, err := Parse([]byte(read.String()), "7"); err != nil || again.Reason != read.Reason || !strings.HasPrefix(read.LastWork, again.LastWork) {
+		if again, err := parseNote([]byte(read.String()), "7"); err != nil || again.Reason != read.Reason || !strings.HasPrefix(read.LastWork, again.LastWork) {
 			t.Errorf("%+v reads back as %+v, %v", read, again, err)
 		}
 	})

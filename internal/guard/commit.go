@@ -1,0 +1,215 @@
+// Package guard decides whether a commit may go ahead, and keeps the ledger of
+// owners that the decision rests on. Commit is the way in; its rules are in rules.go.
+package guard
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/handrail/handrail/internal/debug"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/parallel"
+	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/state"
+)
+
+// Request is a commit that someone is about to make of what Repo has staged.
+type Request struct {
+	Repo   *git.Repo
+	Caller Caller
+	// Gits are the git commands that make it, innermost first, if they can be seen.
+	Gits []shell.Git
+	// Own, if not nil, replaces guard.own of the settings.
+	Own    settings.Globs
+	Allow  Allow
+	Strict bool
+	// SecondHook is set for prepare-commit-msg, which checks again after pre-commit.
+	SecondHook bool
+	// Stashed is set while a hook framework keeps unstaged changes out of the work tree.
+	Stashed bool
+}
+
+// Verdict is the answer. The commit may go ahead if Refusal is nil.
+type Verdict struct {
+	Refusal *Refusal
+	// Top is the work tree that the paths start from.
+	Top string
+	// Mixed has the agents' entries, if a person commits those of several at once.
+	Mixed []Entry
+	// NoLedger is set, once in a clone, if there was nothing to know the owners from.
+	NoLedger bool
+	// BadSettings is why the default settings had to serve.
+	BadSettings      error
+	SettingsWarnings []string
+}
+
+// Commit checks that a commit fits the operation in progress, and then that its entries are the caller's.
+func Commit(ctx context.Context, req Request) (v Verdict, err error) {
+	v.Top = req.Repo.Top
+	var op git.Operation
+	var staged []git.Change
+	var opErr error
+	parallel.Do(func() { op, opErr = req.Repo.Operation(ctx) }, func() { staged, err = req.Repo.Staged(ctx) })
+	if err := cmp.Or(opErr, err); err != nil {
+		return v, err
+	}
+	debug.Log("commit", "by", req.Caller.Session, "staged", len(staged), "operation", op.Verb, "byGit", req.byGit(), "allow", req.Allow)
+	owners := req.Caller.ledger(req.Repo)
+
+	if !req.Allow.Lifts("operation") {
+		s, err := readSituation(ctx, req, owners, op, staged)
+		if err != nil {
+			return v, err
+		}
+		if v.Refusal = checkOperation(s); v.Refusal != nil {
+			return v, nil
+		}
+	}
+	if req.Allow.Lifts("foreign") || len(staged) == 0 {
+		return v, nil
+	}
+
+	var config settings.Settings
+	if config, v.SettingsWarnings, err = settings.Load(req.Repo.Top); err != nil && req.Strict {
+		return v, err
+	}
+	v.BadSettings = err
+	c := committer{Own: req.Own, Agent: req.Caller.Session.Agent(), Gathers: req.byGit() || len(op.Merging) > 0 || op.Unnamed || op.Unborn}
+	if c.Own == nil {
+		c.Own = config.Guard.Own
+	}
+	entries, err := readEntries(ctx, req, owners, op, staged)
+	if err != nil {
+		return v, err
+	}
+	if checkEntries(c, entries) != nil { // only then is it worth asking git
+		entries = withoutUncommitted(ctx, req.Repo, entries)
+	}
+	if v.Refusal = checkEntries(c, entries); v.Refusal != nil {
+		v.Refusal.Remedies = foreignRemedies(ctx, req, op, staged, v.Refusal.Entries)
+		return v, nil
+	}
+
+	if !c.Agent && (!req.SecondHook || req.command().Has("-n", "--no-verify")) {
+		v.Mixed = mixed(entries)
+	}
+	if len(c.Own) == 0 && !owners.Exists() {
+		v.NoLedger, err = state.InGit(req.Repo.CommonDir()).Once("told-no-ledger")
+		debug.Dropped("remembering that there is no ledger", err)
+	}
+	debug.Log("commit allowed", "entries", len(entries), "mixed", len(v.Mixed))
+	return v, nil
+}
+
+// command is the innermost git command, or the zero one.
+func (r Request) command() shell.Git {
+	if len(r.Gits) == 0 {
+		return shell.Git{}
+	}
+	return r.Gits[0]
+}
+
+// byGit reports whether a rebase, merge, cherry-pick or revert makes the commit.
+// Where git cannot be seen, prepare-commit-msg may be serving one of those.
+func (r Request) byGit() bool {
+	return slices.ContainsFunc(r.Gits, shell.Git.Replays) || len(r.Gits) == 0 && r.Repo.Index != "" && r.SecondHook
+}
+
+func readSituation(ctx context.Context, req Request, owners Ledger, op git.Operation, staged []git.Change) (s situation, err error) {
+	s = situation{
+		Operation: op, Command: req.command(), Empty: len(staged) == 0,
+		ByGit: req.byGit(), ByPathspec: req.Repo.ByPathspec(), Strict: req.Strict,
+	}
+	if at := slices.IndexFunc(req.Gits, func(c shell.Git) bool { return c.Replays() && c.Continues() }); at >= 0 {
+		s.Continued = req.Gits[at].Verb
+	}
+	if op.RebasedFrom != "" && req.Caller.Session.Agent() {
+		if rebaser, known := owners.Rebaser(op.RebasedFrom); known && !rebaser.Me {
+			s.OtherRebaser = &rebaser
+		}
+	}
+	// Only a commit that follows a stop can hold markers that someone staged.
+	if incoming := slices.Concat(op.Merging, op.Picking, req.Repo.Sources(ctx)[1:]); len(incoming) > 0 && (!s.ByGit || s.Continued != "") {
+		s.Marked, err = withNewMarkers(ctx, req.Repo, incoming)
+	}
+	return s, err
+}
+
+// withNewMarkers lists the staged files that have more conflict markers than
+// HEAD or any incoming commit gives them.
+func withNewMarkers(ctx context.Context, repo *git.Repo, incoming []string) (marked []Entry, err error) {
+	changes, err := repo.StagedMatching(ctx, "^(<<<<<<<|>>>>>>>) ")
+	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return c.Blob == "" || strings.Contains(c.Path, "\n") })
+	if err != nil || len(changes) == 0 {
+		return nil, err
+	}
+	sources := slices.Clone(incoming)
+	if len(repo.Parents()) == 1 {
+		for _, commit := range incoming {
+			sources = append(sources, commit+"^") // what a revert brings back
+		}
+	}
+	var names []string
+	for _, c := range changes {
+		names = append(names, c.Blob, c.OldBlob)
+		for _, commit := range sources {
+			names = append(names, commit+":"+c.Path)
+		}
+	}
+	contents, err := repo.RawContents(ctx, names)
+	for i, versions := range slices.Collect(slices.Chunk(contents, 2+len(sources))) {
+		if addsMarkers(versions[0], versions[1:]) {
+			marked = append(marked, Entry{Path: changes[i].Path})
+		}
+	}
+	return marked, err
+}
+
+// readEntries gives the staged changes their owners, and leaves out those that git's operation brought.
+func readEntries(ctx context.Context, req Request, owners Ledger, op git.Operation, staged []git.Change) (entries []Entry, err error) {
+	var paths []string
+	if len(op.Merging)+len(op.Picking) > 0 {
+		if paths, err = req.Repo.Brought(ctx, op); err != nil {
+			return nil, err
+		}
+	}
+	brought, byGit := setOf(paths), req.byGit()
+	for _, c := range staged {
+		evidence := owners.Evidence(c)
+		// Where git names no source, all that nobody is known to have staged is its own.
+		unclaimed := evidence.Stager == nil && (byGit || op.Unnamed && evidence.Writers == nil)
+		if !brought[c.Path] && !unclaimed {
+			entries = append(entries, Entry{Path: c.Path, Deleted: c.Status == 'D', Evidence: evidence})
+		}
+	}
+	return entries, nil
+}
+
+// withoutUncommitted leaves out the entries that git reset took back out of
+// commits. They are nobody's: their claims ended when those were made.
+func withoutUncommitted(ctx context.Context, repo *git.Repo, entries []Entry) []Entry {
+	undone, err := repo.Contains(ctx, "ORIG_HEAD", "HEAD")
+	if debug.Dropped("looking for a reset", err); !undone {
+		return entries
+	}
+	since, err := repo.StagedSince(ctx, "ORIG_HEAD")
+	if debug.Dropped("comparing with ORIG_HEAD", err); err != nil {
+		return entries
+	}
+	differs := map[string]bool{}
+	for _, c := range since {
+		differs[c.Path], differs[c.OldPath] = true, true
+	}
+	return slices.DeleteFunc(entries, func(e Entry) bool { return !differs[e.Path] })
+}
+
+func setOf(paths []string) map[string]bool {
+	set := map[string]bool{}
+	for _, path := range paths {
+		set[path] = true
+	}
+	return set
+}

@@ -49,3 +49,30 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestCheckNote(t *testing.T) {
+	passed := []string{"aaaaaaa111", "bbbbbbb222"}
+	good := Note{"7", "2026-10-13T10:19:46Z", "turn_limit", "bbbbbbb"}.String()
+	for _, c := range []struct {
+		from, to string
+		onBase   bool
+		problem  Problem
+		undated  bool
+	}{
+		{from: "\n", to: "\r\n"},
+		{from: "- last_work_commit: bbbbbbb", to: "* **Last work commit**: `BBBBBBB` Fix it"},
+		{from: "bbbbbbb\n", to: "bbbbbbb\n- last_work_commit: ccccccc\n"},
+		{from: "2026-10-13T", to: "today at ", undated: true},
+		{from: "bbbbbbb", to: "aaaaaaa", onBase: true},
+		{from: "bbbbbbb", to: "aaaaaaa", problem: Stale},
+		{from: "bbbbbbb", to: "ccccccc", onBase: true, problem: Stale},
+		{from: "bbbbbbb", to: "bbbbbb", problem: Malformed},
+		{from: "issue: 7", to: "issue: 8", problem: Malformed},
+		{from: "turn_limit", to: "bored", problem: Malformed},
+	} {
+		got := checkNote(strings.ReplaceAll(good, c.from, c.to), "7", passed, c.onBase)
+		if got.Problem != c.problem || got.Undated != c.undated || got.Expected != passed[1] {
+			t.Errorf("%+v: %+v", c, got)
+		}
+	}
+}

@@ -19,7 +19,7 @@ type View struct{ Top, Dir string }
 // Refusal is the reason, the files and the hints. The caller says what was refused.
 func (v View) Refusal(r *guard.Refusal) (m term.Message) {
 	var proceed string
-	m.Text, proceed = reason(r)
+	m.Text, proceed = whyRefused(r)
 	if r.Rule == guard.Foreign {
 		m.Items = v.Group(r.Entries, func(e guard.Entry) string { return whyForeign(e, r.Own) })
 	} else {
@@ -46,8 +46,8 @@ func (v View) Refusal(r *guard.Refusal) (m term.Message) {
 	return m
 }
 
-// reason also returns the words before the command that goes on properly.
-func reason(r *guard.Refusal) (why, proceed string) {
+// whyRefused also returns the words before the command that goes on properly.
+func whyRefused(r *guard.Refusal) (why, proceed string) {
 	inProgress := "a git " + r.Operation + " is in progress"
 	switch r.Rule {
 	case guard.ConflictMarkers:
@@ -82,7 +82,7 @@ func whyForeign(e guard.Entry, own []string) string {
 		causes = []string{string(e.Breaks)}
 	}
 	if !e.Mine() && e.Writers != nil {
-		causes = append(causes, "written by "+names(e.Owners()))
+		causes = append(causes, "written by "+ownerNames(e.Owners()))
 	} else if !e.Mine() && e.Stager != nil {
 		causes = append(causes, "staged by "+e.Stager.Name)
 	}
@@ -99,7 +99,7 @@ func (v View) Warn(log *term.Printer, verdict guard.Verdict) {
 	}
 	if verdict.Mixed != nil {
 		log.Say(term.Caution, "this commit mixes the work of several agents")
-		log.List(v.Group(verdict.Mixed, func(e guard.Entry) string { return names(e.Owners()) }))
+		log.List(v.Group(verdict.Mixed, func(e guard.Entry) string { return ownerNames(e.Owners()) }))
 	}
 	if verdict.NoLedger {
 		log.Say(term.Caution, "nothing records who stages what in this clone, so another session's staged entries cannot be caught")
@@ -107,7 +107,7 @@ func (v View) Warn(log *term.Printer, verdict guard.Verdict) {
 	}
 }
 
-func names(owners []ledger.Owner) string {
+func ownerNames(owners []ledger.Owner) string {
 	var all []string
 	for _, owner := range owners {
 		all = append(all, owner.Name)

@@ -8,9 +8,6 @@ import (
 	"github.com/handrail/handrail/internal/cli"
 	"github.com/handrail/handrail/internal/hook"
 	"github.com/handrail/handrail/internal/hook/edits"
-	"github.com/handrail/handrail/internal/host"
-	"github.com/handrail/handrail/internal/term"
-	"github.com/handrail/handrail/internal/wiring/guard"
 )
 
 // runHook answers an event for all three programs: one start-up, and one reply within the limit.
@@ -28,14 +25,9 @@ func runHook(ctx context.Context, p *cli.Program, args []string) error {
 	case hook.Repeated(event):
 		return nil
 	}
-	err = p.Answer(ctx, event, hook.Parts{Guard: guardPart, Edits: edits.Part(check.Request{}), Leaves: hook.Leaves})
+	err = p.Answer(ctx, event, hook.Parts{Guard: hook.Guard, Edits: edits.Part(check.Request{}), Leaves: hook.Leaves})
 	if errors.As(err, &edits.BadInput{}) {
 		p.FaultCode = exitProblem
 	}
 	return err
-}
-
-func guardPart(_ context.Context, _ *term.Printer, event *host.Event, _ int) (hook.Answer, error) {
-	refusal := guard.Answer(event)
-	return hook.Answer{Text: refusal, Objects: refusal != ""}, nil
 }

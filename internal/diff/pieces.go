@@ -62,8 +62,9 @@ func tokenize(lines []string) (tokens []string, starts []int) {
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
+// words passes over an escaped line end, which in a notebook is layout.
 func words(line string) []string {
-	return strings.FieldsFunc(line, func(r rune) bool { return !inWord(r) })
+	return strings.FieldsFunc(strings.ReplaceAll(line, `\n`, " "), func(r rune) bool { return !inWord(r) })
 }
 
 // weight is a sum over the words and the unpaired brackets in lines, so layout

@@ -4,28 +4,55 @@ linters:
   settings:
     depguard:
       rules:
-        decisions-take-plain-data:
-          files: ["**/internal/decision/**", "!$test"]
+        only-from-above-cli:
+          files: ["**/internal/**", "!**/internal/{cli,testbed}/**", "!$test"]
           deny:
-            - pkg: github.com/handrail/handrail/internal/edge
-              desc: a decision does no input or output
-            - pkg: github.com/handrail/handrail/internal/wiring
-              desc: imports run from wiring down
-        edges-know-no-wiring:
-          files: ["**/internal/edge/**", "!$test"]
+            - {pkg: github.com/handrail/handrail/internal/cli, desc: imports run down the list in docs/architecture.md}
+        only-from-above-hook:
+          files: ["**/internal/**", "!**/internal/{cli,hook,testbed}/**", "!$test"]
           deny:
-            - pkg: github.com/handrail/handrail/internal/wiring
-              desc: imports run from wiring down
+            - {pkg: github.com/handrail/handrail/internal/hook, desc: imports run down the list in docs/architecture.md}
+        only-from-above-install:
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,testbed}/**", "!$test"]
+          deny:
+            - {pkg: github.com/handrail/handrail/internal/install, desc: imports run down the list in docs/architecture.md}
+            - {pkg: github.com/handrail/handrail/internal/handoff, desc: imports run down the list in docs/architecture.md}
+            - {pkg: github.com/handrail/handrail/internal/leaf, desc: imports run down the list in docs/architecture.md}
+            - {pkg: github.com/handrail/handrail/internal/optin, desc: imports run down the list in docs/architecture.md}
+        only-from-above-guard:
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,guard,testbed}/**", "!$test"]
+          deny:
+            - {pkg: github.com/handrail/handrail/internal/guard, desc: imports run down the list in docs/architecture.md}
+        only-from-above-check:
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,guard,check,testbed}/**", "!$test"]
+          deny:
+            - {pkg: github.com/handrail/handrail/internal/check, desc: imports run down the list in docs/architecture.md}
+        only-from-above-ledger:
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,guard,check,ledger,testbed}/**", "!$test"]
+          deny:
+            - {pkg: github.com/handrail/handrail/internal/ledger, desc: imports run down the list in docs/architecture.md}
+        only-from-above-tool:
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,guard,check,ledger,tool,testbed}/**", "!$test"]
+          deny:
+            - {pkg: github.com/handrail/handrail/internal/tool, desc: imports run down the list in docs/architecture.md}
+        only-from-above-report:
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,guard,check,ledger,tool,report,testbed}/**", "!$test"]
+          deny:
+            - {pkg: github.com/handrail/handrail/internal/report, desc: imports run down the list in docs/architecture.md}
         configdetect-stands-alone:
           files: ["**/configdetect/**", "!$test"]
           deny:
             - pkg: github.com/handrail/handrail/internal
               desc: it is public
         one-door-to-processes:
-          files: ["!**/internal/edge/proc/**", "!**/internal/testbed/**", "!$test"]
+          files: ["!**/internal/proc/**", "!**/internal/testbed/**", "!$test"]
           deny:
             - pkg: os/exec
-              desc: start processes through internal/edge/proc
+              desc: start processes through internal/proc
+        only-cli-and-hook-print:
+          files: ["**/internal/{install,handoff,leaf,optin,guard,check,ledger,tool,report}/**", "!$test"]
+          deny:
+            - {pkg: github.com/handrail/handrail/internal/term, desc: return data and let cli or hook word it}
         quick-start-up:
           files: ["!**/internal/testbed/**", "!$test"]
           deny:

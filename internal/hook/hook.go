@@ -34,17 +34,27 @@ type Parts struct{ Guard, Edits, Leaves Part }
 // only if no other part has anything to say.
 func (p Parts) Reply(ctx context.Context, log *term.Printer, event *host.Event) (host.Reply, error) {
 	debug.Log("event", "host", event.Host.Name, "name", event.Name, "session", event.Session, "edited", event.Edited)
-	ctx, cancel := withEventTime(ctx, event)
-	defer cancel()
 	var guard, edits, leaves Answer
 	var guardErr, editsErr, leavesErr error
-	parallel.Do(
-		func() { guard, guardErr = p.Guard.ask(ctx, log, event, host.ReplyLimit) },
-		func() { edits, editsErr = p.Edits.ask(ctx, log, event, host.ReplyLimit) })
+	var timed []func() // leaves start no process, and need no limit
+	if p.Guard != nil {
+		timed = append(timed, func() { guard, guardErr = p.Guard(ctx, log, event, host.ReplyLimit) })
+	}
+	if p.Edits != nil {
+		timed = append(timed, func() { edits, editsErr = p.Edits(ctx, log, event, host.ReplyLimit) })
+	}
+	if timed != nil {
+		var cancel func()
+		ctx, cancel = withEventTime(ctx, event)
+		defer cancel()
+		parallel.Do(timed...)
+	}
 	if guard.Objects {
 		return event.Reply(guard.Text, true), nil
 	}
-	leaves, leavesErr = p.Leaves.ask(ctx, log, event, host.ReplyLimit-len(edits.Text)-2)
+	if p.Leaves != nil {
+		leaves, leavesErr = p.Leaves(ctx, log, event, host.ReplyLimit-len(edits.Text)-2)
+	}
 	message, err := strings.TrimSpace(edits.Text+"\n\n"+leaves.Text), cmp.Or(editsErr, guardErr, leavesErr)
 	debug.Log("reply", "bytes", len(message), "objects", edits.Objects)
 	if message == "" {
@@ -53,13 +63,6 @@ func (p Parts) Reply(ctx context.Context, log *term.Printer, event *host.Event) 
 		log.Say(term.Bad, "%v", err)
 	}
 	return event.Reply(message, edits.Objects), nil
-}
-
-func (p Part) ask(ctx context.Context, log *term.Printer, event *host.Event, room int) (Answer, error) {
-	if p == nil {
-		return Answer{}, nil
-	}
-	return p(ctx, log, event, room)
 }
 
 // withEventTime takes the limit from the work tree that the event is about.

@@ -46,7 +46,7 @@ type Report struct {
 
 // Preview returns what a first touch of the absolute paths would deliver. It remembers nothing.
 func Preview(dir string, paths []string) (report Report) {
-	openProject(dir, dir, &report).collect(paths, marks{}, &report)
+	openProject(dir, dir, &report).collect(touching(paths, false), marks{}, &report)
 	return report
 }
 
@@ -73,16 +73,20 @@ func Due(event *host.Event) (report Report) {
 		memory.Remove(agent)
 	case host.BeforeTool:
 		// The agent's own edit must not hide a change that it has not seen.
-		for _, f := range had.outdatedOf(event.Edited) {
-			had.unset(f)
+		for _, path := range event.Edited {
+			if f := locate(path); had.status(f) == outdated {
+				had.unset(f)
+			}
 		}
 	case host.AfterTool:
 		p := openProject(cmp.Or(event.Project, os.Getenv("CLAUDE_PROJECT_DIR"), event.Dir), event.Dir, &report)
-		paths, known := touched(event, p.root)
-		for _, f := range had.outdatedOf(known) {
-			mark(f)
+		touches := touched(event, p.root)
+		for _, t := range touches {
+			if t.known && had.status(t.file) == outdated {
+				mark(t.file)
+			}
 		}
-		p.collect(paths, had, &report)
+		p.collect(touches, had, &report)
 		for i := range report.Leaves {
 			l := &report.Leaves[i]
 			// A host loads a leaf once, and not again when it changes.
@@ -127,17 +131,26 @@ func hostWillLoad(event *host.Event, root, path string) bool {
 // onlyLook are the programs that neither write a file that they name nor show all of it.
 const onlyLook = "git ls stat wc test [ file find du grep rg head tail diff cmp"
 
-// touched returns the event's paths, and those of them that the agent knows by having written or read them.
-func touched(event *host.Event, root string) (paths, known []string) {
-	paths, known = slices.Concat(event.Edited, event.Seen), slices.Clone(event.Edited)
-	if event.Reads {
-		known = slices.Clone(paths)
+// touch is a path that an event names. The agent knows it if it has written or read it.
+type touch struct {
+	file
+	known bool
+}
+
+func touching(paths []string, known bool) (touches []touch) {
+	for _, path := range paths {
+		touches = append(touches, touch{locate(path), known})
 	}
+	return touches
+}
+
+func touched(event *host.Event, root string) []touch {
+	touches := append(touching(event.Edited, true), touching(event.Seen, event.Reads)...)
 	for _, hit := range event.Hits {
-		paths = append(paths, filepath.Dir(hit)) // a leaf among the hits has not been read
+		touches = append(touches, touch{file: locate(filepath.Dir(hit))}) // a leaf among the hits has not been read
 	}
 	if event.Command == "" {
-		return paths, known
+		return touches
 	}
 	commands := event.Commands(event.Dir)
 	if slices.ContainsFunc(commands, func(c shell.Command) bool { return c.Lost }) {
@@ -149,10 +162,8 @@ func touched(event *host.Event, root string) (paths, known []string) {
 			// A word is a path if it exists, or lies in a directory that it names.
 			return !files.Exists(path) && (filepath.Dir(path) == command.Dir || !files.IsDir(filepath.Dir(path)))
 		})
-		paths = append(paths, named...)
-		if len(command.Argv) == 0 || !text.Among(filepath.Base(command.Argv[0]), onlyLook) {
-			known = append(known, named...)
-		}
+		known := len(command.Argv) == 0 || !text.Among(filepath.Base(command.Argv[0]), onlyLook)
+		touches = append(touches, touching(named, known)...)
 	}
-	return append(paths, event.Dir), known
+	return append(touches, touch{file: locate(event.Dir)})
 }

@@ -16,6 +16,7 @@ type file struct {
 	path, real string
 	// version is taken before the file is read, so that no change goes unseen.
 	version version
+	isDir   bool
 }
 
 // version tells one content of a leaf from another, without reading it. A missing file's is zero.
@@ -24,10 +25,12 @@ type version struct {
 	Modified int64 `json:"modified"`
 }
 
+func versionOf(info os.FileInfo) version { return version{info.Size(), info.ModTime().UnixNano()} }
+
 func locate(path string) file {
 	f := file{path: path, real: files.Real(path)}
 	if info, err := os.Stat(f.real); err == nil {
-		f.version = version{info.Size(), info.ModTime().UnixNano()}
+		f.version, f.isDir = versionOf(info), info.IsDir()
 	}
 	return f
 }
@@ -61,16 +64,6 @@ func (m marks) status(f file) status {
 		return current
 	}
 	return outdated
-}
-
-// outdatedOf picks the leaves of which the agent has had another version.
-func (m marks) outdatedOf(paths []string) (changed []file) {
-	for _, path := range paths {
-		if f := locate(path); m.status(f) == outdated {
-			changed = append(changed, f)
-		}
-	}
-	return changed
 }
 
 func (m marks) unset(f file) { m.dir.Remove(state.Key(f.real)) }

@@ -39,7 +39,7 @@ func openProject(dir, agentDir string, report *Report) project {
 }
 
 // collect adds the nearest leaf of each path, unless the agent has had it or is touching it.
-func (p project) collect(paths []string, had marks, report *Report) {
+func (p project) collect(touches []touch, had marks, report *Report) {
 	taken, visited := map[string]bool{}, map[string]bool{}
 	take := func(f file) bool {
 		due := !taken[f.real] && had.status(f) != current
@@ -48,9 +48,9 @@ func (p project) collect(paths []string, had marks, report *Report) {
 		return due
 	}
 	var chains [][]file
-	for _, path := range paths {
-		dir := files.Real(path)
-		if !files.IsDir(dir) {
+	for _, t := range touches {
+		dir := t.real
+		if !t.isDir {
 			taken[dir], dir = true, filepath.Dir(dir)
 		}
 		if !visited[dir] {
@@ -115,8 +115,8 @@ func (p project) chain(dir string) (chain []file) {
 		return nil
 	}
 	for ; dir != top; dir = filepath.Dir(dir) {
-		if path := leafIn(dir, p.settings.Leaf.Names); path != "" {
-			chain = append(chain, locate(path))
+		if f, found := leafIn(dir, p.settings.Leaf.Names); found {
+			chain = append(chain, f)
 		}
 	}
 	// A link may lead out of the project, into .git, or to the root's own file, which the host has loaded.
@@ -130,16 +130,20 @@ func (p project) chain(dir string) (chain []file) {
 	})
 }
 
-// leafIn tries each name in the ways that people spell it. An empty file is no leaf.
-func leafIn(dir string, names []string) string {
+// leafIn tries each name in the ways that people spell it, in a dir that has no links. An empty file is no leaf.
+func leafIn(dir string, names []string) (f file, found bool) {
 	for _, name := range names {
 		lower := strings.ToLower(name)
 		for _, spelling := range []string{name, lower, strings.ToUpper(name[:1]) + lower[1:], strings.ToUpper(name)} {
 			path := filepath.Join(dir, spelling)
-			if info, err := os.Lstat(path); err == nil && !info.IsDir() && (info.Size() > 0 || !info.Mode().IsRegular()) {
-				return path
+			switch info, err := os.Lstat(path); {
+			case err != nil || info.IsDir() || info.Mode().IsRegular() && info.Size() == 0:
+			case info.Mode().IsRegular() && filepath.Dir(path) == dir: // no link to resolve
+				return file{path: path, real: path, version: versionOf(info)}, true
+			default:
+				return locate(path), true
 			}
 		}
 	}
-	return ""
+	return f, false
 }

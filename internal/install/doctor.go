@@ -13,15 +13,17 @@ import (
 )
 
 // Doctor diagnoses our programs, the hosts, git's hooks and the tools. It changes nothing.
-func Doctor(ctx context.Context, repo *git.Repo) (report Report, err error) {
+func Doctor(ctx context.Context, repo *git.Repo, version string) (Report, error) {
+	report := Report{top: repo.Top}
 	if missing := missingPrograms(); len(missing) > 0 {
-		report.add(Entry{Kind: NotOnPath, Names: missing})
+		report.problem(getPrograms, "not on PATH: %s", strings.Join(missing, ", "))
 	} else {
-		report.add(Entry{Kind: OnPath})
+		report.add(OK, "handrail %s is on PATH", version)
 	}
 	hasAgents := diagnoseHosts(repo, &report)
-	if report.Hooks, err = findHooks(ctx, repo); err == nil {
-		diagnoseGit(repo, hasAgents, &report)
+	hooks, err := findHooks(ctx, repo)
+	if err == nil {
+		diagnoseGit(repo, hooks, hasAgents, &report)
 	}
 	err = cmp.Or(err, diagnoseTools(ctx, repo, &report))
 	return report, err
@@ -29,29 +31,27 @@ func Doctor(ctx context.Context, repo *git.Repo) (report Report, err error) {
 
 func diagnoseHosts(repo *git.Repo, report *Report) (anyWired bool) {
 	for _, h := range host.ByName() {
-		e := Entry{Host: h, Path: repo.Path(h.Setup.File)}
-		content := read(e.Path)
+		file, install := h.Setup.File, "handrail install "+h.Name
+		content := read(repo.Path(file))
 		complete, err := hookfile.AddToHost(h.Setup, content)
 		anyWired = anyWired || hookfile.InHost(content)
 		switch {
 		case err != nil:
-			e.Kind, e.Err = HostInvalid, err
+			report.problem("mend the file, then: "+install, "%s: %s: %v", h.Name, file, err)
 		case !hookfile.InHost(content) && !inUse(h, repo):
-			continue
 		case !hookfile.InHost(content):
-			e.Kind = HostUnwired
+			report.add(Note, "%s is not wired; to wire it: %s", h.Name, install)
 		case strings.Contains(strings.Join(strings.Fields(content), ""), `"disableAllHooks":true`):
-			e.Kind = HostDisabled
+			report.problem("remove that setting", "%s: disableAllHooks in %s switches our hooks off", h.Name, file)
 		case complete != content:
-			e.Kind = HostStale
+			report.problem(install, "%s: %s lacks some of our hooks, or has old or changed ones", h.Name, file)
 		case trusted(h, repo, report):
-			e.Kind = HostWired
+			report.add(OK, "%s is wired in %s", h.Name, file)
 		case onPath(h):
-			e.Kind = HostUntrusted
+			report.problem(h.Setup.Trust, "%s has not been told to trust the hooks in %s", h.Name, file)
 		default:
-			e.Kind = HostAbsent
+			report.add(Note, "%s is wired but not on PATH, and has not been told to trust the hooks: %s", h.Name, h.Setup.Trust)
 		}
-		report.add(e)
 	}
 	return anyWired
 }
@@ -61,30 +61,33 @@ var stashers = []struct{ words, name string }{
 	{"hook-impl", "pre-commit or prek"}, {"pre-commit run", "pre-commit"}, {"prek run", "prek"}, {"lefthook", "lefthook"}, {"lint-staged", "lint-staged"},
 }
 
-func diagnoseGit(repo *git.Repo, hasAgents bool, report *Report) {
-	hooks := report.Hooks
-	preCommit := scriptOf(hooks.Active, "pre-commit").content + "\n" + read(filepath.Join(hooks.Active, "pre-commit"))
-	switch stale, missing := hooksIn(hooks.Active, script.isStale), unwired(hooks.Active); {
+func diagnoseGit(repo *git.Repo, hooks hooksDir, hasAgents bool, report *Report) {
+	active, standard := report.show(hooks.active), report.show(hooks.standard)
+	preCommit := scriptOf(hooks.active, "pre-commit").content + "\n" + read(filepath.Join(hooks.active, "pre-commit"))
+	switch stale, missing := hooksIn(hooks.active, script.isStale), unwired(hooks.active); {
 	case stale != nil:
-		report.add(Entry{Kind: GitStale, Names: stale})
+		report.problem("handrail install", "git's hooks in %s have old or changed lines of ours: %s", active, strings.Join(stale, ", "))
 	case missing == nil:
-		report.add(Entry{Kind: GitWired})
-	case hooks.Scope != "" && unwired(hooks.Default) == nil:
-		report.add(Entry{Kind: OursSilenced})
+		report.add(OK, "git's hooks are wired in %s", active)
+	case hooks.scope != "" && unwired(hooks.standard) == nil:
+		report.problem("handrail install, or: git config --"+hooks.scope+" --unset core.hooksPath",
+			"our hooks in %s are silenced by core.hooksPath, which is %s", standard, active)
 	case !hasAgents && strings.Contains(preCommit, "hook-impl") && strings.Contains(read(repo.Path(precommit.FileName)), "handoff-guard"):
-		report.add(Entry{Kind: GitByFramework})
+		report.add(OK, "the pre-commit framework runs our hooks, with no ledger")
 	default:
-		report.add(Entry{Kind: GitUnwired, Names: missing})
+		report.problem("handrail install, or add the lines that it prints", "git's hooks in %s do not call us: %s", active, strings.Join(missing, ", "))
 	}
-	if silenced := hooks.silencedBy(hooks.Active); hooks.Scope != "" && len(silenced) > 0 {
-		report.add(Entry{Kind: TheirsSilenced, Names: silenced})
+	if silenced := hooks.silencedBy(hooks.active); hooks.scope != "" && len(silenced) > 0 {
+		report.problem("handrail install --hooks-path "+active+", or move them there",
+			"core.hooksPath silences these hooks in %s: %s", standard, strings.Join(silenced, ", "))
 	}
 	if hookfile.Forward("pre-commit").In(preCommit) {
-		preCommit += read(filepath.Join(hooks.Default, "pre-commit"))
+		preCommit += read(filepath.Join(hooks.standard, "pre-commit"))
 	}
 	for _, runner := range stashers {
 		if hasAgents && hookfile.Runs(preCommit, runner.words) && !hookfile.Runs(preCommit, "--no-stash") {
-			report.add(Entry{Kind: Stashes, Names: []string{runner.name}})
+			report.problem("take it out of the pre-commit hook, or give each agent a worktree of its own",
+				"%s stashes unstaged work at each commit, which can lose the edits of an agent in this checkout", runner.name)
 		}
 	}
 }

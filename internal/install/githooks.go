@@ -14,19 +14,19 @@ import (
 	"github.com/handrail/handrail/internal/install/hookfile"
 )
 
-// HooksDir is where git looks for hooks.
-type HooksDir struct {
-	// Active is Default, unless a core.hooksPath is set in the config of that Scope.
-	Active, Default, Scope string
+// hooksDir is where git looks for hooks.
+type hooksDir struct {
+	// active is standard, unless a core.hooksPath is set in the config of that scope.
+	active, standard, scope string
 }
 
-func findHooks(ctx context.Context, repo *git.Repo) (HooksDir, error) {
+func findHooks(ctx context.Context, repo *git.Repo) (hooksDir, error) {
 	dir := filepath.Join(repo.CommonDir(), "hooks")
 	setting, err := repo.Config(ctx, "--show-scope", "--type=path", "core.hooksPath")
 	if scope, path, _ := strings.Cut(setting, "\t"); scope != "" {
-		return HooksDir{files.From(repo.Top, path), dir, scope}, err
+		return hooksDir{files.From(repo.Top, path), dir, scope}, err
 	}
-	return HooksDir{dir, dir, ""}, err
+	return hooksDir{dir, dir, ""}, err
 }
 
 // script is the file that holds a hook's commands.
@@ -84,8 +84,8 @@ func unwired(dir string) (names []string) {
 }
 
 // silencedBy names the hooks in the git directory that nothing in dir runs or replaces.
-func (h HooksDir) silencedBy(dir string) []string {
-	return slices.DeleteFunc(hooksIn(h.Default, script.isTheirs), func(name string) bool {
+func (h hooksDir) silencedBy(dir string) []string {
+	return slices.DeleteFunc(hooksIn(h.standard, script.isTheirs), func(name string) bool {
 		return scriptOf(dir, name).theirs || hookfile.Forward(name).In(read(filepath.Join(dir, name)))
 	})
 }

@@ -23,6 +23,8 @@ import (
 // Git is the name under which git's hooks stand among the hosts.
 const Git = "git"
 
+const getPrograms = "put handrail's four programs in a directory on PATH (go install puts them in $(go env GOPATH)/bin)"
+
 // Request says what to install or uninstall.
 type Request struct {
 	Repo *git.Repo
@@ -43,14 +45,14 @@ func Install(ctx context.Context, request Request) (report Report, err error) {
 		return report, err
 	}
 	// A core.hooksPath from outside the repository serves others too.
-	shared := !slices.Contains([]string{"", "local", "worktree"}, report.Hooks.Scope)
+	shared := !slices.Contains([]string{"", "local", "worktree"}, w.hooks.scope)
 	switch {
 	case request.HooksPath != "":
 		err = moveHooks(ctx, w, request.HooksPath, shared)
 	case shared:
-		declineShared(&report)
+		declineShared(w.hooks, &report)
 	default:
-		wireGit(ctx, w, report.Hooks.Active, hookfile.GitHooks)
+		wireGit(ctx, w, w.hooks.active, hookfile.GitHooks)
 	}
 	if err != nil {
 		return report, err
@@ -62,10 +64,10 @@ func Install(ctx context.Context, request Request) (report Report, err error) {
 		wireHost(w, h)
 	}
 	if len(hosts)+len(request.Hosts) == 0 {
-		report.add(Entry{Kind: NoHost})
+		report.add(Note, "found no agent host: none has settings here or a program on PATH. To name one: handrail install claude")
 	}
-	if missing := missingPrograms(); len(missing) > 0 {
-		report.add(Entry{Kind: NotOnPath, Names: missing})
+	for _, name := range missingPrograms() {
+		report.add(Warning, "%s is not on PATH, so the hooks cannot call it; %s", name, getPrograms)
 	}
 	return report, nil
 }
@@ -86,7 +88,7 @@ func wireGit(ctx context.Context, w *writer, dir string, hooks []hookfile.GitHoo
 		default:
 			_, err = w.edit(s.path, nil, func(old string) (string, error) { return hookfile.AddToScript(old, hook) })
 		}
-		w.leftAlone(s.path, err, Edit{s.path, hook.Line})
+		w.leftAlone(s.path, err, Fix{"have it first run this shell line, with its arguments, and stop if that fails", hook.Line})
 	}
 	for _, name := range others {
 		s := scriptOf(dir, name)
@@ -105,30 +107,31 @@ func moveHooks(ctx context.Context, w *writer, hooksPath string, shared bool) er
 	if err != nil {
 		return err
 	}
-	now, target := w.report.Hooks, files.Real(files.From(cwd, hooksPath))
+	now, target := w.hooks, files.Real(files.From(cwd, hooksPath))
 	rel, inside := files.Below(w.repo.Top, target)
-	alreadySet := now.Scope != "" && !shared
+	alreadySet := now.scope != "" && !shared
 	var forwarded []string
 	switch {
 	case !inside || rel == "." || strings.HasPrefix(rel+"/", ".git/"):
 		return fmt.Errorf("%w, not %s", ErrHooksPath, hooksPath)
-	case files.Real(now.Active) != target && (alreadySet || shared && hooksIn(now.Active, script.isTheirs) != nil):
-		w.report.add(Entry{Kind: HooksPathTaken})
+	case files.Real(now.active) != target && (alreadySet || shared && hooksIn(now.active, script.isTheirs) != nil):
+		w.report.addWith([]Fix{{Text: "run handrail install without --hooks-path"}}, Declined,
+			"left core.hooksPath alone: it is set already, and another would silence the hooks in %s", w.report.show(now.active))
 		return nil
 	case alreadySet:
 		forwarded = now.silencedBy(target)
 	case !shared:
-		forwarded = hooksIn(now.Default, script.isTheirs)
+		forwarded = hooksIn(now.standard, script.isTheirs)
 	}
 	hooks := slices.Clone(hookfile.GitHooks)
 	for _, name := range forwarded {
 		hooks = append(hooks, hookfile.Forward(name))
 	}
-	if wireGit(ctx, w, target, hooks); w.report.Declined() {
+	if wireGit(ctx, w, target, hooks); w.report.Has(Declined) {
 		return nil
 	}
 	for _, name := range forwarded {
-		w.undo(ctx, scriptOf(now.Default, name).path, nil, false) // or it would call us a second time
+		w.undo(ctx, scriptOf(now.standard, name).path, nil, false) // or it would call us a second time
 	}
 	if alreadySet {
 		return nil
@@ -136,23 +139,23 @@ func moveHooks(ctx context.Context, w *writer, hooksPath string, shared bool) er
 	if err := w.setHooksPath(ctx, rel); err != nil {
 		return err
 	}
-	w.report.add(Entry{Kind: CommitHooks, Path: target})
+	w.report.add(Note, "commit %s: in a worktree or on a branch that lacks it, git runs no hooks at all", rel)
 	return nil
 }
 
-func declineShared(report *Report) {
-	var edits []Edit
-	dir := report.Hooks.Active
-	for _, name := range hooksIn(dir, script.isStale) {
-		edits = append(edits, Edit{Path: scriptOf(dir, name).path})
+func declineShared(hooks hooksDir, report *Report) {
+	var byHand []Fix
+	for _, name := range hooksIn(hooks.active, script.isStale) {
+		byHand = append(byHand, Fix{Text: "take the lines that end in # handrail out of " + report.show(scriptOf(hooks.active, name).path)})
 	}
 	for _, hook := range hookfile.GitHooks {
-		if s := scriptOf(dir, hook.Name); s.isStale() || !s.calls(hook) {
-			edits = append(edits, Edit{s.path, hook.Line})
+		if s := scriptOf(hooks.active, hook.Name); s.isStale() || !s.calls(hook) {
+			byHand = append(byHand, Fix{"add this at the top of " + report.show(s.path), hook.Line})
 		}
 	}
-	if edits != nil {
-		report.add(Entry{Kind: HooksPathShared, ByHand: edits})
+	if byHand != nil {
+		report.addWith(byHand, Declined, "left git's hooks in %s alone: core.hooksPath is set in your %s config, and handrail changes this repository only",
+			report.show(hooks.active), hooks.scope)
 	}
 }
 
@@ -168,9 +171,9 @@ func wireHost(w *writer, h *host.Host) {
 	case err != nil:
 		w.leftAlone(path, err)
 	case !trusted(h, w.repo, w.report) || h.Setup.TrustLapses && changed:
-		w.report.add(Entry{Kind: HostUntrusted, Host: h, Path: path})
-	default:
-		w.report.add(Entry{Kind: HostWired, Host: h, Path: path})
+		w.report.add(Note, "%s runs no hooks until you trust them: %s", h.Name, h.Setup.Trust)
+	case h.Setup.Caveat != "":
+		w.report.add(Note, "%s: %s", h.Name, h.Setup.Caveat)
 	}
 }
 
@@ -182,7 +185,7 @@ func trusted(h *host.Host, repo *git.Repo, report *Report) bool {
 	path := filepath.Join(cmp.Or(os.Getenv(h.Setup.HomeVar), filepath.Join(homeDir(), "."+h.Name)), h.Setup.TrustFile)
 	trusted, err := h.Setup.Trusted([]byte(read(path)), repo.Top)
 	if err != nil {
-		report.add(Entry{Kind: Warning, Err: fmt.Errorf("%s: %w", path, err)})
+		report.add(Warning, "%s: %v", path, err)
 	}
 	return trusted
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -53,37 +54,40 @@ func snapshot(t *testing.T) map[string]string {
 	return all
 }
 
+func says(report Report, pattern string) bool {
+	return slices.ContainsFunc(report.Entries, func(e Entry) bool { return regexp.MustCompile(pattern).MatchString(e.Text) })
+}
+
 func TestUninstallUndoesInstall(t *testing.T) {
 	for name, c := range map[string]struct {
 		files           map[string]string
 		host, hooksPath string
-		// Install reports want for path.
-		want Kind
-		path string
+		// want matches an entry of the report.
+		want string
 	}{
-		"no hook":          {nil, Git, "", Created, preCommit},
-		"a shell script":   {map[string]string{preCommit: "#!/bin/bash\r\nmake"}, Git, "", Updated, preCommit},
-		"a Python script":  {map[string]string{preCommit: "#!/usr/bin/python3\n"}, Git, "", LeftAlone, preCommit},
-		"not executable":   {map[string]string{preCommit: "make\n"}, Git, "", LeftAlone, preCommit},
-		"a silenced hook":  {map[string]string{".git/hooks/pre-push": "#!/bin/sh\nmake\n"}, Git, "hooks", Created, "hooks/pre-push"},
-		"an empty file":    {map[string]string{".claude/settings.json": ""}, "claude", "", Updated, ".claude/settings.json"},
-		"broken JSON":      {map[string]string{".claude/settings.json": "{"}, "claude", "", LeftAlone, ".claude/settings.json"},
-		"their own plugin": {map[string]string{".omp/extensions/handrail.ts": "mine"}, "omp", "", LeftAlone, ".omp/extensions/handrail.ts"},
-		"no trust yet":     {nil, "codex", "", HostUntrusted, ".codex/hooks.json"},
+		"no hook":          {nil, Git, "", "created? " + preCommit},
+		"a shell script":   {map[string]string{preCommit: "#!/bin/bash\r\nmake"}, Git, "", "updated? " + preCommit},
+		"a Python script":  {map[string]string{preCommit: "#!/usr/bin/python3\n"}, Git, "", "left " + preCommit + " alone"},
+		"not executable":   {map[string]string{preCommit: "make\n"}, Git, "", "left " + preCommit + " alone"},
+		"a silenced hook":  {map[string]string{".git/hooks/pre-push": "#!/bin/sh\nmake\n"}, Git, "hooks", "created? hooks/pre-push"},
+		"an empty file":    {map[string]string{".claude/settings.json": ""}, "claude", "", "updated? .claude/settings.json"},
+		"broken JSON":      {map[string]string{".claude/settings.json": "{"}, "claude", "", "left .claude/settings.json alone"},
+		"their own plugin": {map[string]string{".omp/extensions/handrail.ts": "mine"}, "omp", "", "left .omp/extensions/handrail.ts alone"},
+		"no trust yet":     {nil, "codex", "", "codex runs no hooks until you trust them"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			repo := newRepo(t, c.files)
 			before := snapshot(t)
 			for _, dryRun := range []bool{true, false} {
 				report, err := Install(t.Context(), Request{repo, []string{c.host}, c.hooksPath, dryRun})
-				if err != nil || !slices.ContainsFunc(report.Entries, func(e Entry) bool { return e.Kind == c.want && e.Path == repo.Path(c.path) }) {
+				if err != nil || !says(report, c.want) {
 					t.Errorf("install reported %+v, %v", report, err)
 				}
 				if maps.Equal(snapshot(t), before) != dryRun {
 					t.Errorf("with DryRun %v, install left %q", dryRun, snapshot(t))
 				}
 			}
-			if report, err := Install(t.Context(), Request{repo, []string{c.host}, c.hooksPath, false}); err != nil || report.Changed() {
+			if report, err := Install(t.Context(), Request{repo, []string{c.host}, c.hooksPath, false}); err != nil || report.Has(Changed) {
 				t.Errorf("a second install reported %+v, %v", report, err)
 			}
 			if _, err := Uninstall(t.Context(), Request{Repo: repo}); err != nil || !maps.Equal(snapshot(t), before) {
@@ -96,7 +100,7 @@ func TestUninstallUndoesInstall(t *testing.T) {
 func TestAHooksPathLiesInTheWorkTree(t *testing.T) {
 	repo := newRepo(t, nil)
 	for _, path := range []string{".", "..", ".git", ".git/hooks"} {
-		if report, err := Install(t.Context(), Request{Repo: repo, HooksPath: path}); !errors.Is(err, ErrHooksPath) || report.Changed() {
+		if report, err := Install(t.Context(), Request{Repo: repo, HooksPath: path}); !errors.Is(err, ErrHooksPath) || report.Has(Changed) {
 			t.Errorf("%s: %+v, %v", path, report, err)
 		}
 	}
@@ -112,23 +116,23 @@ func TestDiagnoses(t *testing.T) {
 		all[path] = content
 		return all
 	}
-	for want, contents := range map[Kind]map[string]string{
-		GitWired:        wired(preCommit, "#!/bin/sh\nhandoff-guard check && format-and-lint --staged\n"),
-		GitUnwired:      wired(preCommit, "#!/bin/sh\n# handoff-guard check && format-and-lint --staged\n"),
-		GitStale:        wired(".git/hooks/post-merge", "#!/bin/sh\nhandoff-guard record # handrail\n"),
-		OursSilenced:    wired(".git/config", elsewhere),
-		TheirsSilenced:  {".git/config": elsewhere, preCommit: "#!/bin/sh\nmake\n"},
-		GitByFramework:  {preCommit: "#!/bin/sh\npre-commit hook-impl\n", ".pre-commit-config.yaml": "# handoff-guard"},
-		Stashes:         {preCommit: "#!/bin/sh\nnpx lint-staged\n", claude: `{"x": "handrail hook"}`},
-		HostUnwired:     {"CLAUDE.md": ""},
-		HostInvalid:     {claude: `{"hooks": []}`},
-		HostStale:       {claude: `{"hooks": {"Stop": [{"hooks": [{"command": "handrail hook"}]}]}}`},
-		HostDisabled:    {claude: `{"disableAllHooks" : true, "x": "handrail hook"}`},
-		SettingsInvalid: {".handrail.toml": "["},
-		NoTools:         nil,
+	for want, contents := range map[string]map[string]string{
+		"hooks are wired":          wired(preCommit, "#!/bin/sh\nhandoff-guard check && format-and-lint --staged\n"),
+		"do not call us":           wired(preCommit, "#!/bin/sh\n# handoff-guard check && format-and-lint --staged\n"),
+		"old or changed lines":     wired(".git/hooks/post-merge", "#!/bin/sh\nhandoff-guard record # handrail\n"),
+		"our hooks .* silenced":    wired(".git/config", elsewhere),
+		"silences these hooks":     {".git/config": elsewhere, preCommit: "#!/bin/sh\nmake\n"},
+		"framework runs our hooks": {preCommit: "#!/bin/sh\npre-commit hook-impl\n", ".pre-commit-config.yaml": "# handoff-guard"},
+		"lint-staged stashes":      {preCommit: "#!/bin/sh\nnpx lint-staged\n", claude: `{"x": "handrail hook"}`},
+		"claude is not wired":      {"CLAUDE.md": ""},
+		"is not an object":         {claude: `{"hooks": []}`},
+		"lacks some of our hooks":  {claude: `{"hooks": {"Stop": [{"hooks": [{"command": "handrail hook"}]}]}}`},
+		"switches our hooks off":   {claude: `{"disableAllHooks" : true, "x": "handrail hook"}`},
+		"^.handrail.toml:":         {".handrail.toml": "["},
+		"no formatter or linter":   nil,
 	} {
-		t.Run(string(want), func(t *testing.T) {
-			if report, err := Doctor(t.Context(), newRepo(t, contents)); err != nil || !report.has(want) {
+		t.Run(want, func(t *testing.T) {
+			if report, err := Doctor(t.Context(), newRepo(t, contents), "1"); err != nil || !says(report, want) {
 				t.Errorf("%+v, %v", report, err)
 			}
 		})

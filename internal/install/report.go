@@ -1,96 +1,62 @@
 package install
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/handrail/handrail/internal/debug"
-	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/files"
 )
 
 // Report is what a verb changed, declined and found, in order.
 type Report struct {
-	Hooks   HooksDir
 	Entries []Entry
+
+	top string
 }
 
-// Entry is one of those things. Its Kind says which other fields are set.
+// Entry is one of those things.
 type Entry struct {
 	Kind Kind
-	// Path is absolute.
-	Path string
-	Host *host.Host
-	// Names are those of hooks or programs.
-	Names  []string
-	ByHand []Edit
-	Err    error
-	Tool   *Tool
+	Text string
+	// Fixes are what the user can do about a Problem, or about what was Declined.
+	Fixes []Fix
 }
 
-// Edit is left to the user: to add Line to a git hook or, with none, to take our lines out of it.
-type Edit struct{ Path, Line string }
+// Fix is a step to take, and the shell line that it is about, if there is one.
+type Fix struct{ Text, Command string }
 
-// Kind is a change, or the cause of a refusal or a diagnosis.
+// Kind is how much an entry matters.
 type Kind string
 
-// Changes to Path. Under DryRun they are only reported.
+// The kinds. Changed and Declined are those of Install and Uninstall; OK and Problem are Doctor's.
 const (
-	Created        Kind = "created"
-	Updated        Kind = "updated"
-	Removed        Kind = "removed"
-	Restored       Kind = "restored"
-	HooksPathSet   Kind = "hooks-path-set"
-	HooksPathUnset Kind = "hooks-path-unset"
+	Changed  Kind = "changed"
+	Declined Kind = "declined"
+	OK       Kind = "ok"
+	Problem  Kind = "problem"
+	Note     Kind = "note"
+	Warning  Kind = "warning"
 )
 
-// What is declined.
-const (
-	LeftAlone       Kind = "left-alone"        // Path, for Err; maybe ByHand
-	HooksPathShared Kind = "hooks-path-shared" // with other repositories; ByHand
-	HooksPathTaken  Kind = "hooks-path-taken"
-)
-
-// Diagnoses of the clone.
-const (
-	Warning        Kind = "warning"      // Err
-	NotOnPath      Kind = "not-on-path"  // Names
-	OnPath         Kind = "on-path"      // all our programs are
-	CommitHooks    Kind = "commit-hooks" // in Path, or other checkouts run none
-	OtherWorktree  Kind = "other-worktree"
-	GitWired       Kind = "git-wired"
-	GitByFramework Kind = "git-by-framework"
-	GitUnwired     Kind = "git-unwired" // Names
-	GitStale       Kind = "git-stale"   // Names
-	OursSilenced   Kind = "ours-silenced"
-	TheirsSilenced Kind = "theirs-silenced" // Names
-	Stashes        Kind = "stashes"         // Names has the hook runner
-)
-
-// Diagnoses of Host.
-const (
-	NoHost        Kind = "no-host"
-	HostWired     Kind = "host-wired"
-	HostUnwired   Kind = "host-unwired"
-	HostInvalid   Kind = "host-invalid" // Err
-	HostDisabled  Kind = "host-disabled"
-	HostStale     Kind = "host-stale"
-	HostUntrusted Kind = "host-untrusted"
-	HostAbsent    Kind = "host-absent" // untrusted, but not on PATH either
-	HostCommitted Kind = "host-committed"
-)
-
-func (r *Report) add(e Entry) {
-	debug.Log("install", "kind", e.Kind, "path", e.Path, "names", e.Names)
-	r.Entries = append(r.Entries, e)
+// Has reports whether there is an entry of that kind.
+func (r *Report) Has(kind Kind) bool {
+	return slices.ContainsFunc(r.Entries, func(e Entry) bool { return e.Kind == kind })
 }
 
-// Changed reports whether anything was changed.
-func (r *Report) Changed() bool {
-	return r.has(Created, Updated, Removed, Restored, HooksPathSet, HooksPathUnset)
+func (r *Report) addWith(fixes []Fix, kind Kind, format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	subject, _, _ := strings.Cut(text, ": ") // a cause may quote a file's content
+	debug.Log("install", "kind", kind, "subject", subject)
+	r.Entries = append(r.Entries, Entry{kind, text, fixes})
 }
 
-// Declined reports whether anything was declined.
-func (r *Report) Declined() bool { return r.has(LeftAlone, HooksPathShared, HooksPathTaken) }
+func (r *Report) add(kind Kind, format string, args ...any) { r.addWith(nil, kind, format, args...) }
 
-func (r *Report) has(kinds ...Kind) bool {
-	return slices.ContainsFunc(r.Entries, func(e Entry) bool { return slices.Contains(kinds, e.Kind) })
+func (r *Report) problem(fix, format string, args ...any) {
+	r.addWith([]Fix{{Text: fix}}, Problem, format, args...)
 }
+
+// show is a path from the top of the work tree, if it lies there.
+func (r *Report) show(path string) string { return files.Show(r.top, path) }

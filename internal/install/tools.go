@@ -1,8 +1,8 @@
 package install
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -10,34 +10,18 @@ import (
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/proc"
+	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/tool"
 	"github.com/handrail/handrail/internal/tool/builtin"
 )
 
-// Diagnoses of the formatters and linters.
-const (
-	SettingsInvalid Kind = "settings-invalid" // Err
-	SettingIgnored  Kind = "setting-ignored"  // Err
-	ConfigInvalid   Kind = "config-invalid"   // Err
-	NoTools         Kind = "no-tools"
-	ToolFound       Kind = "tool-found"
-	ToolSkipped     Kind = "tool-skipped" // for Tool.Skip, first on Path
-	ToolOffPin      Kind = "tool-off-pin" // Path pins another version
-)
-
-// Tool is a formatter or linter that some tracked file calls for.
-type Tool struct {
-	tool.Step
-	Version, Pin string
-}
-
-func diagnoseTools(ctx context.Context, repo *git.Repo, report *Report) error {
+func diagnoseTools(ctx context.Context, repo *git.Repo, r *Report) error {
 	planner, warnings, err := builtin.Planner(new(configdetect.Search), repo.Top)
 	if err != nil {
-		report.add(Entry{Kind: SettingsInvalid, Err: err})
+		r.problem("mend that line", "%v", err)
 	}
 	for _, warning := range warnings {
-		report.add(Entry{Kind: SettingIgnored, Err: errors.New(warning)})
+		r.problem("correct or remove it", "%s", warning)
 	}
 	rels, err := repo.FilesIn(ctx, ".")
 	seen := map[string]bool{}
@@ -45,7 +29,7 @@ func diagnoseTools(ctx context.Context, repo *git.Repo, report *Report) error {
 		plan, err := planner.Plan(planner.File(repo.Path(rel)))
 		if err != nil && !seen[err.Error()] {
 			seen[err.Error()] = true
-			report.add(Entry{Kind: ConfigInvalid, Err: err})
+			r.problem("mend that file", "%v", err)
 		}
 		for _, step := range plan.Steps {
 			if !step.Wanted {
@@ -53,31 +37,46 @@ func diagnoseTools(ctx context.Context, repo *git.Repo, report *Report) error {
 			}
 			if key := fmt.Sprint(step.Tool.Name, step.Role(), step.Program, step.Skip); !seen[key] {
 				seen[key] = true
-				report.add(diagnoseTool(ctx, step, repo.Path(rel)))
+				diagnoseTool(ctx, step, rel, r)
 			}
 		}
 	}
 	if len(seen) == 0 {
-		report.add(Entry{Kind: NoTools})
+		r.add(Note, "no formatter or linter is configured; to opt in to formatting: format-and-lint --init")
 	}
 	return err
 }
 
-func diagnoseTool(ctx context.Context, step tool.Step, path string) Entry {
-	t, job := &Tool{Step: step}, step.Job
-	if step.Skip != nil {
-		return Entry{Kind: ToolSkipped, Tool: t, Path: path}
+// diagnoseTool takes the first file that calls for the step.
+func diagnoseTool(ctx context.Context, step tool.Step, rel string, r *Report) {
+	name, why := fmt.Sprintf("%s (%s)", step.Tool.Name, step.Role()), step.Why()
+	if step.Config != nil {
+		why += ": " + r.show(step.Config.Path)
 	}
-	if job.Command.Program == "" { // a user's own command may do anything with a flag
-		ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
-		defer cancel()
-		result, err := proc.Run(ctx, proc.Command{Path: job.Program, Args: []string{"--version"}, Dir: job.Dir, Env: job.Env})
-		debug.Dropped("asking for a tool's version", err)
-		t.Version = tool.Version(result.Stdout)
+	switch {
+	case step.Skip == nil:
+		version, program := versionOf(ctx, step.Job), r.show(step.Program)
+		if pin, source := tool.Find(step.Job); pin != "" && version != "" && !tool.Agree(pin, version) {
+			r.problem("install "+step.Tool.Name+" "+pin+" in this project", "%s is %s at %s, but %s pins %s", name, version, program, r.show(source), pin)
+		} else {
+			r.add(OK, "%s %s at %s, %s", name, cmp.Or(version, "of unknown version"), program, why)
+		}
+	case step.Skip.Reason == report.NotInstalled:
+		r.problem(fmt.Sprintf("install %s (%v)", step.Names()[0], step.Skip), "%s is not installed, but %s", name, why)
+	case step.Skip.Reason == report.Obstacle:
+		r.problem("remove the obstacle, or set enabled = false under [tools."+step.Tool.Name+"] in .handrail.toml", "%s cannot run: %v", name, step.Skip)
+	default:
+		r.add(Note, "%s skips %s: %v", name, rel, step.Skip)
 	}
-	if pin, source := tool.Find(job); pin != "" && t.Version != "" && !tool.Agree(pin, t.Version) {
-		t.Pin = pin
-		return Entry{Kind: ToolOffPin, Tool: t, Path: source}
+}
+
+func versionOf(ctx context.Context, job *tool.Job) string {
+	if job.Command.Program != "" { // a user's own command may do anything with a flag
+		return ""
 	}
-	return Entry{Kind: ToolFound, Tool: t}
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	result, err := proc.Run(ctx, proc.Command{Path: job.Program, Args: []string{"--version"}, Dir: job.Dir, Env: job.Env})
+	debug.Dropped("asking for a tool's version", err)
+	return tool.Version(result.Stdout)
 }

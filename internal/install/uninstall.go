@@ -27,7 +27,7 @@ func Uninstall(ctx context.Context, request Request) (report Report, err error) 
 		if path := w.repo.Path(h.Setup.File); wanted(h.Name, path) {
 			w.undo(ctx, path, h, all)
 		} else if rest, err := withoutUs(h, read(path)); all && (err != nil || rest != read(path)) {
-			report.add(Entry{Kind: HostCommitted, Host: h, Path: path})
+			report.add(Note, "left %s, which was not installed from this clone; to remove it too: handrail uninstall %s", h.Setup.File, h.Name)
 		}
 	}
 	for _, path := range scripts {
@@ -36,8 +36,8 @@ func Uninstall(ctx context.Context, request Request) (report Report, err error) 
 		}
 	}
 	if w.receipt.SetHooksPath && (all || slices.Contains(request.Hosts, Git)) {
-		if theirs := hooksIn(report.Hooks.Active, script.isTheirs); theirs != nil {
-			report.add(Entry{Kind: TheirsSilenced, Names: theirs})
+		if theirs := hooksIn(w.hooks.active, script.isTheirs); theirs != nil {
+			report.add(Warning, "these hooks in %s will no longer run; install them again: %s", report.show(w.hooks.active), strings.Join(theirs, ", "))
 		}
 		if err := w.setHooksPath(ctx, ""); err != nil {
 			return report, err
@@ -50,7 +50,7 @@ func Uninstall(ctx context.Context, request Request) (report Report, err error) 
 		if path := w.path(key); !files.Exists(path) {
 			delete(w.receipt.Files, key)
 		} else if all && !w.inRepository(path) {
-			report.add(Entry{Kind: OtherWorktree, Path: path})
+			report.add(Note, "left %s; to remove it, run handrail uninstall in its worktree", path)
 		}
 	}
 	return report, w.tidy()
@@ -63,7 +63,7 @@ func scriptsToClear(w *writer) (paths []string) {
 			paths = append(paths, w.path(key))
 		}
 	}
-	for _, dir := range []string{w.report.Hooks.Active, w.report.Hooks.Default} {
+	for _, dir := range []string{w.hooks.active, w.hooks.standard} {
 		for _, name := range hooksIn(dir, func(script) bool { return true }) {
 			if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
 				paths = append(paths, files.Real(scriptOf(dir, name).path))

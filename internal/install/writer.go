@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/files"
@@ -40,20 +41,22 @@ type original struct {
 type writer struct {
 	repo    *git.Repo
 	gitDir  string
+	hooks   hooksDir
 	dryRun  bool
 	receipt receipt
 	report  *Report
 }
 
 func newWriter(ctx context.Context, request Request, report *Report) (w *writer, err error) {
+	report.top = request.Repo.Top
 	w = &writer{repo: request.Repo, gitDir: files.Real(request.Repo.CommonDir()), dryRun: request.DryRun, report: report}
 	if _, err := state.InGit(w.gitDir).Load(receiptName, &w.receipt); err != nil {
-		report.add(Entry{Kind: Warning, Err: err})
+		report.add(Warning, "%v", err)
 	}
 	if w.receipt.Files == nil {
 		w.receipt.Files = map[string]original{}
 	}
-	report.Hooks, err = findHooks(ctx, w.repo)
+	w.hooks, err = findHooks(ctx, w.repo)
 	return w, err
 }
 
@@ -73,9 +76,9 @@ func (w *writer) inRepository(path string) bool {
 }
 
 // leftAlone reports the error, if there is one.
-func (w *writer) leftAlone(path string, err error, byHand ...Edit) {
+func (w *writer) leftAlone(path string, err error, byHand ...Fix) {
 	if err != nil {
-		w.report.add(Entry{Kind: LeftAlone, Path: path, Err: err, ByHand: byHand})
+		w.report.addWith(byHand, Declined, "left %s alone: %v", w.report.show(path), err)
 	}
 }
 
@@ -92,9 +95,9 @@ func (w *writer) edit(path string, h *host.Host, add func(old string) (string, e
 	} else if !w.inRepository(path) {
 		return false, errors.New("it lies outside this repository")
 	}
-	kind := Updated
+	verb := "update"
 	if old == nil {
-		kind = Created
+		verb = "create"
 	}
 	if !w.dryRun {
 		w.remember(path, h, old, next, add)
@@ -102,7 +105,7 @@ func (w *writer) edit(path string, h *host.Host, add func(old string) (string, e
 			return false, err
 		}
 	}
-	if err = w.apply(kind, path, old, next); err == nil && h == nil && kind == Created && !w.dryRun {
+	if err = w.apply(verb, path, old, next); err == nil && h == nil && old == nil && !w.dryRun {
 		err = os.Chmod(path, 0o755)
 	}
 	return true, err
@@ -146,9 +149,9 @@ func (w *writer) undo(ctx context.Context, path string, h *host.Host, keepCommit
 		switch {
 		case err != nil || next == string(old):
 		case next == "" && !wasEmpty:
-			err = w.apply(Removed, path, old, next)
+			err = w.apply("remove", path, old, next)
 		default:
-			err = w.apply(Restored, path, old, next)
+			err = w.apply("restore", path, old, next)
 		}
 	}
 	if w.leftAlone(path, err); err == nil && !w.dryRun {
@@ -156,34 +159,43 @@ func (w *writer) undo(ctx context.Context, path string, h *host.Host, keepCommit
 	}
 }
 
-func (w *writer) apply(kind Kind, path string, old []byte, next string) (err error) {
+func (w *writer) apply(verb, path string, old []byte, next string) (err error) {
 	switch {
 	case w.dryRun:
-	case kind == Removed:
+	case verb == "remove":
 		err = os.Remove(path)
 	default:
 		err = files.Replace(path, old, []byte(next), state.Scratch(w.gitDir))
 	}
 	if err == nil {
-		w.report.add(Entry{Kind: kind, Path: path})
+		w.changed(verb, w.report.show(path))
 	}
 	return err
 }
 
+func (w *writer) changed(verb, what string) {
+	if w.dryRun {
+		verb = "would " + verb
+	} else if strings.HasSuffix(verb, "e") { // set and unset are their own past tense
+		verb += "d"
+	}
+	w.report.add(Changed, "%s %s", verb, what)
+}
+
 // setHooksPath sets core.hooksPath; "" unsets it.
 func (w *writer) setHooksPath(ctx context.Context, rel string) (err error) {
-	kind := HooksPathUnset
+	verb, what := "unset", "core.hooksPath"
 	if w.receipt.SetHooksPath = rel != ""; rel != "" {
-		kind = HooksPathSet
+		verb, what = "set", "core.hooksPath to "+rel
 	}
-	if !w.dryRun && kind == HooksPathSet {
+	if !w.dryRun && rel != "" {
 		err = w.save() // first, so that no kill leaves a setting that uninstall does not know of
 	}
 	if !w.dryRun && err == nil {
 		err = w.repo.SetConfig(ctx, "core.hooksPath", rel)
 	}
 	if err == nil {
-		w.report.add(Entry{Kind: kind, Path: w.repo.Path(rel)})
+		w.changed(verb, what)
 	}
 	return err
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/internal/cli"
-	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/host"
 	"github.com/handrail/handrail/internal/install"
@@ -77,12 +76,4 @@ func parse(p *cli.Program, args []string, request *install.Request, define func(
 	}
 	request.Repo, err = git.Current()
 	return err
-}
-
-// show is a path from the top of the work tree, if it lies there.
-func show(repo *git.Repo, path string) string {
-	if rel, inside := files.Below(repo.Top, path); inside {
-		return rel
-	}
-	return path
 }

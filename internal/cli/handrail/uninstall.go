@@ -14,5 +14,5 @@ func runUninstall(ctx context.Context, p *cli.Program, args []string) error {
 		return err
 	}
 	report, err := install.Uninstall(ctx, request)
-	return finish(p, request, report, err, "nothing to remove")
+	return finish(p, report, err, "nothing to remove")
 }

@@ -23,17 +23,15 @@ var actionlint = tool.Tool{
 			// The config's "paths" match only a name from the top.
 			s.FlagsFor = func(path string) []string { return []string{"-stdin-filename", relative(s.Dir, path)} }
 		},
-		Parse: func(out tool.Output) ([]finding, error) {
-			return fromJSON(out.Stdout, func(report []struct {
-				Filepath, Kind, Message string
-				Line, Column            int
-			}) (found []finding) {
-				for _, e := range report {
-					found = append(found, finding{Path: e.Filepath, Line: e.Line, Column: e.Column, Message: e.Message, Rule: e.Kind,
-						Fatal: strings.HasPrefix(e.Message, "could not parse as YAML")})
-				}
-				return found
-			})
-		},
+		Parse: jsonOnStdout(func(report []struct {
+			Filepath, Kind, Message string
+			Line, Column            int
+		}) (found []finding) {
+			for _, e := range report {
+				found = append(found, finding{Path: e.Filepath, Line: e.Line, Column: e.Column, Message: e.Message, Rule: e.Kind,
+					Fatal: strings.HasPrefix(e.Message, "could not parse as YAML")})
+			}
+			return found
+		}),
 	},
 }

@@ -38,29 +38,27 @@ var deno = tool.Tool{
 		Verbs:  []string{"lint"},
 		Drop:   []string{"--json", "--compact"},
 		Tune:   tuneDeno("lint"),
-		Parse: func(out tool.Output) ([]finding, error) {
-			return fromJSON(out.Stdout, func(report struct {
-				Diagnostics []struct {
-					Filename, Code, Message string
-					Range                   struct{ Start struct{ Line, Col int } }
-				}
-				Errors []struct {
-					Path    string `json:"file_path"`
-					Message string
-				}
-			}) (found []finding) {
-				for _, d := range report.Diagnostics {
-					found = append(found, finding{Path: fromFileURL(d.Filename), Line: d.Range.Start.Line, Column: d.Range.Start.Col + 1, Message: d.Message, Rule: d.Code})
-				}
-				for _, e := range report.Errors {
-					f := append(fromLines(denoErrorPlace(), e.Message), finding{})[0]
-					f.Message, _, _ = strings.Cut(e.Message, "\n")
-					f.Path, f.Fatal = e.Path, true
-					found = append(found, f)
-				}
-				return found
-			})
-		},
+		Parse: jsonOnStdout(func(report struct {
+			Diagnostics []struct {
+				Filename, Code, Message string
+				Range                   struct{ Start struct{ Line, Col int } }
+			}
+			Errors []struct {
+				Path    string `json:"file_path"`
+				Message string
+			}
+		}) (found []finding) {
+			for _, d := range report.Diagnostics {
+				found = append(found, finding{Path: fromFileURL(d.Filename), Line: d.Range.Start.Line, Column: d.Range.Start.Col + 1, Message: d.Message, Rule: d.Code})
+			}
+			for _, e := range report.Errors {
+				f := append(fromLines(denoErrorPlace(), e.Message), finding{})[0]
+				f.Message, _, _ = strings.Cut(e.Message, "\n")
+				f.Path, f.Fatal = e.Path, true
+				found = append(found, f)
+			}
+			return found
+		}),
 	},
 }
 

@@ -36,25 +36,23 @@ var eslint = tool.Tool{
 				s.Dir = filepath.Dir(ignore)
 			}
 		},
-		Parse: func(out tool.Output) ([]finding, error) {
-			return fromJSON(out.Stdout, func(report []struct {
-				FilePath string
-				Messages []struct {
-					RuleID, Message        string
-					Line, Column, Severity int
-					Fatal                  bool
-				}
-			}) (found []finding) {
-				for _, file := range report {
-					for _, m := range file.Messages {
-						if ignoredFile := m.Line == 0 && m.RuleID == "" && !m.Fatal; !ignoredFile {
-							found = append(found, finding{Path: file.FilePath, Line: m.Line, Column: m.Column,
-								Message: m.Message, Rule: m.RuleID, Fatal: m.Fatal, Advisory: m.Severity < 2})
-						}
+		Parse: jsonOnStdout(func(report []struct {
+			FilePath string
+			Messages []struct {
+				RuleID, Message        string
+				Line, Column, Severity int
+				Fatal                  bool
+			}
+		}) (found []finding) {
+			for _, file := range report {
+				for _, m := range file.Messages {
+					if ignoredFile := m.Line == 0 && m.RuleID == "" && !m.Fatal; !ignoredFile {
+						found = append(found, finding{Path: file.FilePath, Line: m.Line, Column: m.Column,
+							Message: m.Message, Rule: m.RuleID, Fatal: m.Fatal, Advisory: m.Severity < 2})
 					}
 				}
-				return found
-			})
-		},
+			}
+			return found
+		}),
 	},
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/text"
+	"github.com/handrail/handrail/internal/tool"
 )
 
 type finding = report.Finding
@@ -27,6 +28,11 @@ func fromJSON[T any](stream string, convert func(T) []finding) (found []finding,
 		}
 	}
 	return found, nil
+}
+
+// jsonOnStdout is the Parse of a linter that has nothing else to tell.
+func jsonOnStdout[T any](convert func(T) []finding) func(tool.Output) ([]finding, error) {
+	return func(out tool.Output) ([]finding, error) { return fromJSON(out.Stdout, convert) }
 }
 
 // fromLines parses the lines that match pattern. Its groups are named after

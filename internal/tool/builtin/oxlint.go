@@ -12,22 +12,20 @@ var oxlint = tool.Tool{
 		OnDisk: true,
 		Hooks:  []string{"oxlint"},
 		Drop:   []string{"-f=", "--max-warnings=", "--silent", "--init", "--no-error-on-unmatched-pattern", "--suppress-all", "--prune-suppressions"},
-		Parse: func(out tool.Output) ([]finding, error) {
-			return fromJSON(out.Stdout, func(report struct {
-				Diagnostics []struct {
-					Filename, Code, Message, Severity string
-					Labels                            []struct{ Span struct{ Line, Column int } }
+		Parse: jsonOnStdout(func(report struct {
+			Diagnostics []struct {
+				Filename, Code, Message, Severity string
+				Labels                            []struct{ Span struct{ Line, Column int } }
+			}
+		}) (found []finding) {
+			for _, d := range report.Diagnostics {
+				f := finding{Path: d.Filename, Message: d.Message, Rule: d.Code, Advisory: d.Severity != "error"}
+				if f.Fatal = d.Code == "" && !f.Advisory; len(d.Labels) > 0 {
+					f.Line, f.Column = d.Labels[0].Span.Line, d.Labels[0].Span.Column
 				}
-			}) (found []finding) {
-				for _, d := range report.Diagnostics {
-					f := finding{Path: d.Filename, Message: d.Message, Rule: d.Code, Advisory: d.Severity != "error"}
-					if f.Fatal = d.Code == "" && !f.Advisory; len(d.Labels) > 0 {
-						f.Line, f.Column = d.Labels[0].Span.Line, d.Labels[0].Span.Column
-					}
-					found = append(found, f)
-				}
-				return found
-			})
-		},
+				found = append(found, f)
+			}
+			return found
+		}),
 	},
 }

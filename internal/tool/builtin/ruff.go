@@ -36,20 +36,18 @@ var ruff = tool.Tool{
 		Verbs: []string{"check"},
 		Drop:  ruffOwnFlags,
 		Tune:  tuneRuff,
-		Parse: func(out tool.Output) ([]finding, error) {
-			return fromJSON(out.Stdout, func(report []struct {
-				Filename, Code, Message string
-				Cell                    int
-				Location                struct{ Row, Column int }
-			}) (found []finding) {
-				for _, r := range report {
-					rule := cmp.Or(r.Code, "invalid-syntax")
-					found = append(found, finding{Path: r.Filename, Cell: r.Cell, Line: r.Location.Row, Column: r.Location.Column,
-						Message: r.Message, Rule: rule, Fatal: rule == "invalid-syntax"})
-				}
-				return found
-			})
-		},
+		Parse: jsonOnStdout(func(report []struct {
+			Filename, Code, Message string
+			Cell                    int
+			Location                struct{ Row, Column int }
+		}) (found []finding) {
+			for _, r := range report {
+				rule := cmp.Or(r.Code, "invalid-syntax")
+				found = append(found, finding{Path: r.Filename, Cell: r.Cell, Line: r.Location.Row, Column: r.Location.Column,
+					Message: r.Message, Rule: rule, Fatal: rule == "invalid-syntax"})
+			}
+			return found
+		}),
 	},
 }
 

@@ -34,19 +34,17 @@ var shellcheck = tool.Tool{
 				return flags
 			}
 		},
-		Parse: func(out tool.Output) ([]finding, error) {
-			return fromJSON(out.Stdout, func(report struct {
-				Comments []struct {
-					Line, Column, Code int
-					Message            string
-				}
-			}) (found []finding) {
-				const parsingStopped = 1072
-				for _, c := range report.Comments {
-					found = append(found, finding{Line: c.Line, Column: c.Column, Message: c.Message, Rule: fmt.Sprint("SC", c.Code), Fatal: c.Code == parsingStopped})
-				}
-				return found
-			})
-		},
+		Parse: jsonOnStdout(func(report struct {
+			Comments []struct {
+				Line, Column, Code int
+				Message            string
+			}
+		}) (found []finding) {
+			const parsingStopped = 1072
+			for _, c := range report.Comments {
+				found = append(found, finding{Line: c.Line, Column: c.Column, Message: c.Message, Rule: fmt.Sprint("SC", c.Code), Fatal: c.Code == parsingStopped})
+			}
+			return found
+		}),
 	},
 }

@@ -14,21 +14,19 @@ var staticcheck = tool.Tool{
 		Hooks:  []string{"staticcheck", "go-staticcheck-mod", "go-staticcheck-pkg", "go-staticcheck-repo-mod", "go-staticcheck-repo-pkg"},
 		Drop:   []string{"-f="},
 		Tune:   inGoModule,
-		Parse: func(out tool.Output) ([]finding, error) {
-			return fromJSON(out.Stdout, func(problem struct {
-				Code, Severity, Message string
-				Location                struct {
-					File         string
-					Line, Column int
-				}
-			}) []finding {
-				at := problem.Location
-				f := finding{Path: at.File, Line: at.Line, Column: at.Column, Message: problem.Message, Rule: problem.Code, Advisory: problem.Severity != "error"}
-				if f.Rule == "compile" {
-					return goCompileErrors(f)
-				}
-				return []finding{f}
-			})
-		},
+		Parse: jsonOnStdout(func(problem struct {
+			Code, Severity, Message string
+			Location                struct {
+				File         string
+				Line, Column int
+			}
+		}) []finding {
+			at := problem.Location
+			f := finding{Path: at.File, Line: at.Line, Column: at.Column, Message: problem.Message, Rule: problem.Code, Advisory: problem.Severity != "error"}
+			if f.Rule == "compile" {
+				return goCompileErrors(f)
+			}
+			return []finding{f}
+		}),
 	},
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/handrail/handrail/internal/text"
 )
@@ -51,12 +50,6 @@ func parseNote(content []byte, issue string) (n Note, err error) {
 		err = fmt.Errorf("its last_work_commit %q is not seven or more hex digits", n.LastWork)
 	}
 	return n, err
-}
-
-// dated reports whether StartedAt is a time.
-func (n Note) dated() bool {
-	_, err := time.Parse(time.RFC3339, strings.ToUpper(n.StartedAt))
-	return err == nil
 }
 
 // walk goes down first parents from a commit, past the pure note commits, which

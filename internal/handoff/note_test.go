@@ -71,7 +71,7 @@ func TestCheckNote(t *testing.T) {
 		{from: "turn_limit", to: "bored", problem: Malformed},
 	} {
 		got := checkNote(strings.ReplaceAll(good, c.from, c.to), "7", passed, c.onBase)
-		if got.Problem != c.problem || got.Undated != c.undated || got.Expected != passed[1] {
+		if got.Problem != c.problem || got.Valid != (c.problem == "") || (len(got.Warnings) > 0) != c.undated || got.Expected != passed[1] {
 			t.Errorf("%+v: %+v", c, got)
 		}
 	}

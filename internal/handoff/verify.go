@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -29,17 +30,20 @@ const (
 	Stale       Problem = "stale"
 )
 
-// Verdict is what Verify found. The note is valid if Problem is "".
+// Verdict is what Verify found, and the output of verify-note --json.
 type Verdict struct {
-	Path    string
-	Problem Problem
-	// Cause says what is malformed.
-	Cause error
-	Note  Note
-	// Expected is the last work commit.
-	Expected string
-	// These do not make a note invalid: it differs in the work tree, its started_at is no time, or commits follow it.
-	Modified, Undated, Followed bool
+	Valid   bool    `json:"valid"`
+	Path    string  `json:"path"`
+	Problem Problem `json:"problem,omitempty"`
+	Message string  `json:"message"`
+	// Named is the commit that the note gives as the last work, and Expected the one that is.
+	Named    string   `json:"last_work_commit,omitempty"`
+	Expected string   `json:"expected,omitempty"`
+	Warnings []string `json:"warnings"`
+}
+
+func invalid(issue string, problem Problem, message string) Verdict {
+	return Verdict{Path: notePath(issue), Problem: problem, Message: message, Warnings: []string{}} // in JSON, not null
 }
 
 func notePath(issue string) string { return settings.NoteDir + "/" + issue + ".md" }
@@ -60,56 +64,63 @@ func NewNote(ctx context.Context, repo *git.Repo, issue, base, reason string) (N
 // Verify checks that an issue's committed note names the last work commit beneath it.
 func Verify(ctx context.Context, repo *git.Repo, issue, base string) (v Verdict, err error) {
 	defer func() { debug.Log("note verified", "path", v.Path, "problem", v.Problem, "expected", v.Expected) }()
-	v.Path = notePath(issue)
+	path := notePath(issue)
 	head, fork, err := findBranch(ctx, repo, base)
 	if err != nil {
 		return v, err
 	}
-	blobs, err := repo.Blobs(ctx, "HEAD", []string{v.Path})
-	if err != nil || blobs[v.Path] == "" {
-		if v.Problem = Missing; files.Exists(repo.Path(v.Path)) {
-			v.Problem = Uncommitted
-		}
-		return v, err
+	blobs, err := repo.Blobs(ctx, "HEAD", []string{path})
+	if blobs[path] == "" && files.Exists(repo.Path(path)) {
+		return invalid(issue, Uncommitted, "is not committed"), err
+	} else if err != nil || blobs[path] == "" {
+		return invalid(issue, Missing, "is missing"), err
 	}
 	onBase := base == "" && fork == head
 	if onBase { // no range holds the note
 		fork = ""
 	}
-	newest, err := repo.Touching(ctx, v.Path, above(head, fork, "-1")...)
+	newest, err := repo.Touching(ctx, path, above(head, fork, "-1")...)
 	if err != nil || len(newest) == 0 || len(newest[0].Parents) == 0 {
-		v.Problem = Inherited
-		return v, err
+		return invalid(issue, Inherited, "was not written on this branch: no commit above the base touches it"), err
 	}
-	passed, walkErr := walkNotes(ctx, repo, v.Path, newest[0].Parents[0], fork)
-	content, readErr := repo.Content(ctx, blobs[v.Path], v.Path)
+	passed, walkErr := walkNotes(ctx, repo, path, newest[0].Parents[0], fork)
+	content, readErr := repo.Content(ctx, blobs[path], path)
 	differing, err := repo.Differing(ctx, blobs)
 	if err := cmp.Or(walkErr, readErr, err); err != nil {
 		return v, err
 	} else if len(content) > files.Limit {
-		v.Problem, v.Cause = Malformed, files.TooLarge("it", files.Limit)
-		return v, nil
+		return invalid(issue, Malformed, "is malformed: "+files.TooLarge("it", files.Limit).Error()), nil
 	}
 	v = checkNote(content, issue, passed, onBase)
-	v.Modified, v.Followed = differing[v.Path], v.Problem == "" && newest[0].ID != head
+	if differing[path] {
+		v.Warnings = slices.Insert(v.Warnings, 0, "it has uncommitted changes; the committed note was checked")
+	}
+	if v.Valid && newest[0].ID != head {
+		v.Warnings = append(v.Warnings, "there are commits above the note, which it does not describe")
+	}
 	return v, nil
 }
 
 // checkNote takes the commits beneath a note as walk returns them.
-func checkNote(content, issue string, passed []string, onBase bool) Verdict {
-	v := Verdict{Path: notePath(issue), Expected: passed[len(passed)-1]}
+func checkNote(content, issue string, passed []string, onBase bool) (v Verdict) {
+	expected := passed[len(passed)-1]
 	// On the base branch, any of them may have been the base when the note was written.
 	if !onBase {
-		passed = []string{v.Expected}
+		passed = []string{expected}
 	}
-	switch v.Note, v.Cause = parseNote([]byte(content), issue); {
-	case v.Cause != nil:
-		v.Problem = Malformed
-	case !slices.ContainsFunc(passed, func(commit string) bool { return strings.HasPrefix(commit, v.Note.LastWork) }):
-		v.Problem = Stale
+	note, err := parseNote([]byte(content), issue)
+	switch {
+	case err != nil:
+		v = invalid(issue, Malformed, "is malformed: "+err.Error())
+	case !slices.ContainsFunc(passed, func(commit string) bool { return strings.HasPrefix(commit, note.LastWork) }):
+		v = invalid(issue, Stale, "names "+note.LastWork+", but the last work commit is "+expected)
 	default:
-		v.Undated = !v.Note.dated()
+		v = Verdict{Valid: true, Path: notePath(issue), Message: "is valid", Warnings: []string{}}
+		if _, err := time.Parse(time.RFC3339, strings.ToUpper(note.StartedAt)); err != nil {
+			v.Warnings = append(v.Warnings, fmt.Sprintf("started_at %q is not a time such as 2026-10-13T10:19:46Z", note.StartedAt))
+		}
 	}
+	v.Named, v.Expected = note.LastWork, expected
 	return v
 }
 

@@ -56,17 +56,6 @@ func note(ctx context.Context, p *cli.Program, args []string) error {
 	return explainNote(p, base, err)
 }
 
-// noteReport is the output of verify-note --json.
-type noteReport struct {
-	Valid    bool            `json:"valid"`
-	Path     string          `json:"path"`
-	Problem  handoff.Problem `json:"problem,omitempty"`
-	Message  string          `json:"message"`
-	Named    string          `json:"last_work_commit,omitempty"`
-	Expected string          `json:"expected,omitempty"`
-	Warnings []string        `json:"warnings"`
-}
-
 func verifyNote(ctx context.Context, p *cli.Program, args []string) error {
 	var asJSON bool
 	issue, base, err := parseIssue(p, "verify-note", args, func(flags *flag.FlagSet) { flags.BoolVar(&asJSON, "json", false, "") })
@@ -81,52 +70,28 @@ func verifyNote(ctx context.Context, p *cli.Program, args []string) error {
 	if err != nil {
 		return explainNote(p, base, err)
 	}
-	valid, path := v.Problem == "", c.view.Path(v.Path)
-	message, hint := describe(v, issue, shell.Join(path))
 	if asJSON {
-		err = json.NewEncoder(os.Stdout).Encode(noteReport{valid, v.Path, v.Problem, message, v.Note.LastWork, v.Expected, warningsOf(v)})
+		err = json.NewEncoder(os.Stdout).Encode(v)
 	} else {
-		p.Say(map[bool]term.Style{true: term.Good, false: term.Bad}[valid], "%s %s", path, message)
-		for _, warning := range warningsOf(v) {
-			p.Say(term.Caution, "warning: %s", warning)
-		}
-		if !valid {
-			p.Hint("%s", hint)
-		}
+		printVerdict(p, v, issue, c.view.Path(v.Path))
 	}
-	if !valid {
+	if !v.Valid {
 		return cli.Exit(exitRefused)
 	}
 	return err
 }
 
-func describe(v handoff.Verdict, issue, quotedPath string) (message, hint string) {
-	printOne := "to print a correct one: " + shell.Join("handoff-guard", "note", issue, "--reason", "turn_limit")
+func printVerdict(p *cli.Program, v handoff.Verdict, issue, path string) {
+	p.Say(map[bool]term.Style{true: term.Good, false: term.Bad}[v.Valid], "%s %s", path, v.Message)
+	for _, warning := range v.Warnings {
+		p.Say(term.Caution, "warning: %s", warning)
+	}
 	switch v.Problem {
-	case handoff.Missing:
-		return "is missing", printOne
 	case handoff.Uncommitted:
-		return "is not committed", "commit it alone: git add " + quotedPath + " && git commit -- " + quotedPath
-	case handoff.Inherited:
-		return "was not written on this branch: no commit above the base touches it", printOne
-	case handoff.Malformed:
-		return "is malformed: " + v.Cause.Error(), printOne
+		p.Hint("commit it alone: git add %s && git commit -- %[1]s", shell.Join(path))
 	case handoff.Stale:
-		return "names " + v.Note.LastWork + ", but the last work commit is " + v.Expected, "the correct line is: " + handoff.CommitLine(v.Expected)
+		p.Hint("the correct line is: %s", handoff.CommitLine(v.Expected))
+	case handoff.Missing, handoff.Inherited, handoff.Malformed:
+		p.Hint("to print a correct one: %s", shell.Join("handoff-guard", "note", issue, "--reason", "turn_limit"))
 	}
-	return "is valid", ""
-}
-
-func warningsOf(v handoff.Verdict) []string {
-	warnings := []string{} // in JSON, not null
-	if v.Modified {
-		warnings = append(warnings, "it has uncommitted changes; the committed note was checked")
-	}
-	if v.Undated {
-		warnings = append(warnings, fmt.Sprintf("started_at %q is not a time such as 2026-10-13T10:19:46Z", v.Note.StartedAt))
-	}
-	if v.Followed {
-		warnings = append(warnings, "there are commits above the note, which it does not describe")
-	}
-	return warnings
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"slices"
 
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/text"
@@ -41,7 +42,7 @@ func describe(step tool.Step, path string) report.Step {
 		if step.Command.OnDisk && step.Command.Stdin == nil {
 			args = step.BatchArgs(nil)
 		}
-		described.Binary, described.Dir, described.Argv = step.Program, step.Dir, append(step.Names()[:1:1], args...)
+		described.Binary, described.Dir, described.Argv = step.Program, step.Dir, slices.Concat(step.Names()[:1], args)
 	}
 	return described
 }

@@ -32,6 +32,9 @@ const (
 	SessionEnd
 	Compacted
 	InstructionsLoaded
+	// Prompt starts a turn.
+	Prompt
+	SubagentEnd
 )
 
 // Event is a host's event in our terms.
@@ -55,6 +58,18 @@ type Event struct {
 	Reads bool
 	// Command is a shell tool's command line.
 	Command string
+	// Call is the same in a tool's before- and after-event, and differs between calls that may overlap.
+	Call string
+	// Opaque is set for a tool that may write any file: a shell, or one that we do not know.
+	Opaque bool
+	// Texts holds the strings in a tool's input, such as the text that an edit replaces and the text that it writes.
+	Texts []string
+	// Original is the one edited file as it was before, if the host says.
+	Original *string
+	// Failed is set after a file tool that reports having written nothing.
+	Failed bool
+	// Replaces is set at the start of a session that takes the place of the last one in its process.
+	Replaces bool
 	// Continued marks the end of a turn that a hook has prolonged already.
 	Continued bool
 }
@@ -169,3 +184,6 @@ func (e Event) Commands(dir string) []shell.Command {
 	home, _ := os.UserHomeDir() // without one, "~/" is just not found
 	return shell.Parse(e.Command, dir, home, files.IsDir)
 }
+
+// Effects says what an opaque tool may write.
+func (e Event) Effects() shell.Effects { return shell.Effects{} }

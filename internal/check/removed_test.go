@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/handrail/handrail/internal/git"
@@ -19,6 +20,10 @@ func TestFindingsThatMovedHereAreOld(t *testing.T) {
 		{"moved, and copied again", "bad(x)\n", "", "bad(x)\nbad(x)\n", false, 1},
 		{"another line", "bad(x)\n", "", "bad(y)\n", false, 1},
 		{"moved, with no baseline", "bad(x)\n", "", "bad( x )\nbad(x)\n", true, 1},
+		{"no longer discarded", "_ = bad(x)\n", "", "bad(x)\n", true, 1},
+		{"no longer a comment", "// bad(x)\n", "", "bad(x)\n", true, 1},
+		{"another operator", "bad(x < y)\n", "", "bad(x > y)\n", true, 1},
+		{"moved and formatted, with no baseline", "bad('x',)\n", "", "bad(\"x\");\n", true, 0},
 	} {
 		old := baseline{unlinted: c.unlinted}
 		if !c.unlinted {
@@ -27,6 +32,14 @@ func TestFindingsThatMovedHereAreOld(t *testing.T) {
 		if left := removedFrom(c.before, c.after).excuse(c.here, lintFake(c.here), &old); len(left) != c.left {
 			t.Errorf("%s: left %v", c.name, left)
 		}
+	}
+}
+
+func BenchmarkNewFindingsAmongManyThatMoved(b *testing.B) {
+	moved := strings.Repeat("bad(x)\n", 2000)
+	here := strings.Repeat("bad(y)\n", 2000) + moved
+	for b.Loop() {
+		removedFrom(moved, "").excuse(here, lintFake(here), &baseline{findings: lintFake(moved)})
 	}
 }
 

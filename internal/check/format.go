@@ -43,10 +43,17 @@ func format(ctx context.Context, t *tree, f *file) {
 	if err == nil {
 		result, err = allowedPart(ctx, t, f, result)
 	}
-	if err == nil && result != *f.content {
-		f.formatted = &result
-	} else if err != nil && !neverParsed(ctx, f, err) {
+	switch {
+	case err == nil:
+		if result != *f.content {
+			f.formatted = &result
+		}
+	case !neverParsed(ctx, f, err):
 		formatter.err = err
+	case formatter.Basis >= tool.OptIn && len(f.linters) == 0: // else the linter's notice is the one
+		t.out.skipped(f, formatter.Job, report.NeverReadable.Skip(formatter.Tool.Name, err))
+	default:
+		t.out.left(f, report.NeverReadable.Skip(formatter.Tool.Name, err))
 	}
 }
 
@@ -133,7 +140,7 @@ func allowedPart(ctx context.Context, t *tree, f *file, formatted string) (strin
 
 // neverParsed reports whether a formatter's failure is no news: it works, and could not read the file before either.
 func neverParsed(ctx context.Context, f *file, err error) bool {
-	if !tool.Rejected(err) || f.named || len(f.history.bases) == 0 || f.history.whole && f.formatter.Basis >= tool.OptIn {
+	if !tool.Rejected(err) || len(f.history.bases) == 0 || f.history.whole && (f.named || f.formatter.Basis >= tool.OptIn) {
 		return false
 	}
 	if _, before := f.formatter.Format(ctx, f.Path, f.history.bases[0]); !tool.Rejected(before) {

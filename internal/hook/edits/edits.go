@@ -45,7 +45,11 @@ func Part(req check.Request) hook.Part {
 		})
 		forModel := slices.ContainsFunc(result.Notices, func(n report.Notice) bool { return n.Kind != report.BadInput })
 		if !forModel && len(result.Findings)+len(result.Formatted) == 0 && len(result.Notices) > 0 {
-			return hook.Answer{}, BadInput{errors.New(result.Notices[0].String())}
+			var causes []string
+			for _, n := range result.Notices {
+				causes = append(causes, n.String())
+			}
+			return hook.Answer{}, BadInput{errors.New(strings.Join(term.Cap(causes), "; "))}
 		}
 		return hook.Answer{Text: word(result, req.DryRun, room), Objects: len(result.Findings) > 0}, err
 	}

@@ -143,11 +143,12 @@ func (p *Planner) step(tool *Tool, command *Command, f File, interpreter string)
 		return Step{}, err
 	}
 	key, hooked := jobKey{dir: filepath.Dir(f.Path), command: command}, false
+	var doubt error
 	for _, hook := range hooks {
-		if runs(hook, tool, command) {
-			if hooked = true; hook.Covers(f.Rel, interpreter) {
-				key.hook = hook
-				break
+		if key.hook == nil && runs(hook, tool, command) {
+			covers, err := hook.Covers(f.Rel, interpreter)
+			if hooked = true; covers || err != nil {
+				key.hook, doubt = hook, err
 			}
 		}
 	}
@@ -157,6 +158,9 @@ func (p *Planner) step(tool *Tool, command *Command, f File, interpreter string)
 		}
 	}
 	job := p.jobs[key]
+	if doubt != nil {
+		job.Obstacle = precommit.FileName + ": " + doubt.Error()
+	}
 	if hooked && key.hook == nil && job.Basis != Enabled {
 		return Step{Job: job, Skip: report.HookOmits.Skip()}, nil
 	}

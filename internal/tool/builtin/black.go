@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/handrail/handrail/configdetect"
-	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/tool"
 	"github.com/handrail/handrail/internal/tool/pyregexp"
 )
@@ -29,12 +28,17 @@ var black = tool.Tool{
 				s.Obstacle = `its config sets "check" or "diff", so it prints no formatted code`
 			}
 			extra := cmp.Or(s.Config.Text("extend-exclude"), s.Config.Text("extend_exclude"))
-			accepts(s, s.Config.Path, input.CheckRegexp, s.Config.Text("exclude"), extra)
+			exclude := cmp.Or(s.Config.Text("exclude"), `/(\.(direnv|eggs|git|hg|ipynb_checkpoints|(mypy|pytest|ruff)_cache|nox|svn|tox|venv|vscode)|__pypackages__|_?build|buck-out|dist|venv)/`)
 			// On stdin black applies only force-exclude.
 			s.Ignores = func(path string) bool {
-				rel := "/" + relative(s.Config.Dir(), path)
-				return pyregexp.Search(cmp.Or(s.Config.Text("exclude"), `/(\.(direnv|eggs|git|hg|ipynb_checkpoints|(mypy|pytest|ruff)_cache|nox|svn|tox|venv|vscode)|__pypackages__|_?build|buck-out|dist|venv)/`), rel) ||
-					extra != "" && pyregexp.Search(extra, rel)
+				matches := func(pattern string) bool {
+					matched, err := pyregexp.Search(pattern, "/"+relative(s.Config.Dir(), path))
+					if err != nil {
+						s.Obstacle = s.Config.Path + ": " + err.Error()
+					}
+					return matched
+				}
+				return matches(exclude) || extra != "" && matches(extra)
 			}
 		},
 	},

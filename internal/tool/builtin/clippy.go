@@ -24,7 +24,7 @@ var clippy = tool.Tool{
 		Unit:   func(string) string { return "" },
 		Hooks:  []string{"clippy"},
 		Tune: func(s *tool.Setup) {
-			crate, lock := nearest(s, "Cargo.toml", "package"), s.Search.File(s.From, "Cargo.lock")
+			crate, lock := nearest(s, s.From, cargoPackage), s.Search.File(s.From, "Cargo.lock")
 			if crate == nil || lock == "" {
 				s.Obstacle = "there is no Cargo.lock, and cargo would create one; run cargo build first"
 				return

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"bytes"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -56,17 +57,20 @@ func editorConfig(s *tool.Setup) func(path, key string) string {
 	}
 }
 
-// nearest is the closest config of another kind than the tool's own, or nil.
-// If it is broken, the tool itself will say so.
-func nearest(s *tool.Setup, name, section string) *configdetect.Config {
-	config, _ := s.Search.Config(s.From, configdetect.Candidate{Name: name, Section: section})
+// nearest is the closest config of another kind than the tool's own, or nil. If it is
+// broken, the tool itself will say so; if it is only past our limits, the tool does not run.
+func nearest(s *tool.Setup, dir string, candidates ...configdetect.Candidate) *configdetect.Config {
+	config, err := s.Search.Config(dir, candidates...)
+	if errors.As(err, new(input.LimitError)) || errors.Is(err, input.ErrTooLarge) {
+		s.Obstacle = err.Error()
+	}
 	return config
 }
 
 // configsAbove lists every config on the way up, for a tool that merges them.
 func configsAbove(s *tool.Setup, names ...string) (configs []*configdetect.Config) {
 	for dir := range s.Search.Upward(s.From) {
-		if config, _ := s.Search.Config(dir, named(names...)...); config != nil && config.Dir() == dir {
+		if config := nearest(s, dir, named(names...)...); config != nil && config.Dir() == dir {
 			configs = append(configs, config)
 		}
 	}
@@ -81,8 +85,7 @@ func hookConfig(s *tool.Setup, section string, flags ...string) *configdetect.Co
 			path = s.Flags[i+1]
 		}
 		if slices.Contains(flags, name) {
-			config, _ := s.Search.Config(s.Dir, configdetect.Candidate{Name: path, Section: section})
-			return config
+			return nearest(s, s.Dir, configdetect.Candidate{Name: path, Section: section})
 		}
 	}
 	return s.Config

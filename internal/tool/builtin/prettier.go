@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/tool"
 )
 
@@ -46,21 +47,25 @@ var prettier = tool.Tool{
 			if path := s.Search.File(s.Dir, ".gitignore"); path != "" {
 				s.Flags = append([]string{"--ignore-path", path}, s.Flags...)
 			}
-			property := editorConfig(s)
-			s.SetsLineEnds = func(path string) bool { return prettierLineEnds(s, path, property(path, "end_of_line")) != "auto" }
+			s.SetsLineEnds = prettierSetsLineEnds(s)
 		},
 	},
 }
 
-// prettierLineEnds is the endOfLine that the configs give a file, or "auto" for none.
-func prettierLineEnds(s *tool.Setup, path, inEditorConfig string) string {
-	setting := cmp.Or(s.Config.Text("endOfLine"), inEditorConfig, "auto")
+// prettierSetsLineEnds tells whether the configs give a file an endOfLine other than "auto".
+func prettierSetsLineEnds(s *tool.Setup) func(path string) bool {
+	property := editorConfig(s)
 	overrides, _ := s.Config.Value("overrides").([]any)
 	for i := range overrides {
-		key := fmt.Sprint("overrides.", i)
-		if tool.Matches(s.Config.Strings(key+".files"), relative(s.Config.Dir(), path)) {
-			setting = cmp.Or(s.Config.Text(key+".options.endOfLine"), setting)
-		}
+		accepts(s, s.Config.Path, input.CheckGlob, s.Config.Strings(fmt.Sprint("overrides.", i, ".files"))...)
 	}
-	return setting
+	return func(path string) bool {
+		setting := cmp.Or(s.Config.Text("endOfLine"), property(path, "end_of_line"), "auto")
+		for i := range overrides {
+			if key := fmt.Sprint("overrides.", i); tool.Matches(s.Config.Strings(key+".files"), relative(s.Config.Dir(), path)) {
+				setting = cmp.Or(s.Config.Text(key+".options.endOfLine"), setting)
+			}
+		}
+		return setting != "auto"
+	}
 }

@@ -34,14 +34,16 @@ var rustfmt = tool.Tool{
 	},
 }
 
+var cargoPackage = configdetect.Candidate{Name: "Cargo.toml", Section: "package"}
+
 // rustEdition is the edition that cargo would pass.
 func rustEdition(s *tool.Setup) string {
-	crate := nearest(s, "Cargo.toml", "package")
+	crate := nearest(s, s.From, cargoPackage)
 	switch {
 	case crate == nil:
 		return cmp.Or(s.Config.Text("edition"), "2021")
 	case crate.Value("edition.workspace") == true:
-		workspace, _ := s.Search.Config(filepath.Join(crate.Dir(), crate.Text("workspace")), configdetect.Candidate{Name: "Cargo.toml", Section: "workspace"})
+		workspace := nearest(s, filepath.Join(crate.Dir(), crate.Text("workspace")), configdetect.Candidate{Name: "Cargo.toml", Section: "workspace"})
 		return cmp.Or(workspace.Text("package.edition"), "2021")
 	}
 	return cmp.Or(crate.Text("edition"), "2015")

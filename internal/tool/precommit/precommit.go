@@ -3,6 +3,7 @@
 package precommit
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -67,14 +68,19 @@ func Load(search *configdetect.Search, top string) ([]*Hook, error) {
 	return hooks, err
 }
 
-// Covers reports whether the hook's filters let the file at rel through.
-func (h *Hook) Covers(rel, interpreter string) bool {
-	matches := func(pattern string) bool { return pyregexp.Search(pattern, rel) }
+// Covers reports whether the hook's filters let the file at rel through, or why that cannot be told.
+func (h *Hook) Covers(rel, interpreter string) (covers bool, err error) {
+	matches := func(pattern string) bool {
+		matched, failure := pyregexp.Search(pattern, rel)
+		err = cmp.Or(err, failure)
+		return matched
+	}
 	tags := tagsOf(rel, interpreter)
 	tagged := func(tag string) bool { return slices.Contains(tags, tag) }
-	return all(h.files, matches) && !slices.ContainsFunc(h.excludes, matches) &&
+	covers = all(h.files, matches) && !slices.ContainsFunc(h.excludes, matches) &&
 		all(h.types, tagged) && !slices.ContainsFunc(h.otherTypes, tagged) &&
 		(h.anyTypes == nil || slices.ContainsFunc(h.anyTypes, tagged))
+	return covers, err
 }
 
 // tagsOf follows the framework's names for types, most of which are extensions.

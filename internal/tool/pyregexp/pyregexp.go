@@ -2,6 +2,7 @@
 package pyregexp
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -11,28 +12,39 @@ import (
 	"github.com/handrail/handrail/configdetect/input"
 )
 
-var compiled sync.Map
+// known holds each pattern's expression or, so that it is waited for only once, its error.
+var known sync.Map
 
-// Search is Python's re.search. A pattern of several lines is verbose, as
-// black takes it to be. One that does not compile, or is past the nesting
-// limit, matches nothing.
-func Search(pattern, subject string) bool {
-	known, ok := compiled.Load(pattern)
-	if !ok {
-		if input.CheckRegexp(pattern) != nil {
-			return false
-		}
-		options := regexp2.RegexOptions(regexp2.RE2)
-		if strings.Contains(pattern, "\n") {
-			options |= regexp2.IgnorePatternWhitespace
-		}
-		expression, err := regexp2.Compile(pattern, options)
-		if err != nil {
-			return false
-		}
-		expression.MatchTimeout = time.Second
-		known, _ = compiled.LoadOrStore(pattern, expression)
+// Search is Python's re.search. The matcher can be stopped only by the clock,
+// so giving up is an error, and never an answer.
+func Search(pattern, subject string) (bool, error) {
+	entry, seen := known.Load(pattern)
+	if !seen {
+		entry, _ = known.LoadOrStore(pattern, compile(pattern))
 	}
-	matched, _ := known.(*regexp2.Regexp).MatchString(subject)
-	return matched
+	if expression, usable := entry.(*regexp2.Regexp); usable {
+		if matched, err := expression.MatchString(subject); err == nil {
+			return matched, nil
+		}
+		entry = fmt.Errorf("the pattern that starts %.40q backtracks for more than a second", pattern)
+		known.Store(pattern, entry)
+	}
+	return false, entry.(error)
+}
+
+// compile takes a pattern of several lines to be verbose, as black does.
+func compile(pattern string) (expressionOrError any) {
+	if err := input.CheckRegexp(pattern); err != nil {
+		return err
+	}
+	options := regexp2.RegexOptions(regexp2.RE2)
+	if strings.Contains(pattern, "\n") {
+		options |= regexp2.IgnorePatternWhitespace
+	}
+	expression, err := regexp2.Compile(pattern, options)
+	if err != nil {
+		return fmt.Errorf("the pattern that starts %.40q has syntax that handrail cannot read", pattern)
+	}
+	expression.MatchTimeout = time.Second
+	return expression
 }

@@ -60,3 +60,15 @@ func TestTheDebugLogHasDecisionsAndProcessesButNoContent(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 }
+
+func TestTheDebugLogLeavesOutWhatAToolQuotes(t *testing.T) {
+	t.Parallel()
+	testbed.Need(t, "gofmt")
+	repo := testbed.NewRepo(t).With("HANDRAIL_DEBUG=1")
+	repo.Write("a.go", "package a\n\nvar b = 1 SECRET\n")
+	repo.CommitAll()
+	repo.Write("a.go", "package a\n\nvar b = 1 SECRET\n\nvar a = 1\n")
+	if log := repo.Edited("a.go").Stderr; !strings.Contains(log, "gofmt cannot read it") || strings.Contains(log, "SECRET") {
+		t.Error(log)
+	}
+}

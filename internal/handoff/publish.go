@@ -23,7 +23,8 @@ func (l *Lane) publish(ctx context.Context, tip string, obstacle error) error {
 		}
 		head := commits[len(commits)-1].ID
 		refused := l.Repo.Push(ctx, l.Target, head)
-		if debug.Log("push", "commit", head, "try", try, "refused", refused); refused == nil {
+		debug.Log("push", "commit", head, "try", try, "refused", refused != nil) // a hook's refusal may quote a file
+		if refused == nil {
 			return l.confirm(ctx, head)
 		}
 		if try < pushTries {

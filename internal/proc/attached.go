@@ -5,6 +5,9 @@ import (
 	"os/exec"
 	"os/signal"
 	"syscall"
+	"time"
+
+	"github.com/handrail/handrail/internal/debug"
 )
 
 // RunAttached runs a user's command as if in our place: on our streams, with
@@ -15,17 +18,20 @@ func RunAttached(argv []string, terminal bool) (code int, err error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	signals := interrupts(userSignals...)
 	defer signal.Stop(signals)
+	defer func(start time.Time) { // a user's arguments may hold secrets
+		debug.Log("process", "path", argv[0], "exit", code, "took", time.Since(start))
+	}(time.Now())
 	if err := cmd.Start(); err != nil {
 		return 127, err
 	}
 	go func() {
 		for s := range signals {
 			if typed := s == os.Interrupt || s == syscall.SIGQUIT; !typed || !terminal {
-				_ = cmd.Process.Signal(s)
+				_ = cmd.Process.Signal(s) // it may have ended
 			}
 		}
 	}()
-	_ = cmd.Wait()
+	_ = cmd.Wait() // the state below says how it ended
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return 128 + int(status.Signal()), nil
 	}

@@ -1,6 +1,9 @@
 package report
 
-import "fmt"
+import (
+	"fmt"
+	"log/slog"
+)
 
 // Reason is one way in which a tool comes not to run. Each is also its own wording.
 type Reason string
@@ -67,3 +70,14 @@ type Skip struct {
 func (r Reason) Skip(details ...any) *Skip { return &Skip{r, details} }
 
 func (s *Skip) Error() string { return fmt.Sprintf(string(s.Reason), s.details...) }
+
+// LogValue leaves out a cause that came from a tool or a parser, which may quote a file.
+func (s *Skip) LogValue() slog.Value {
+	switch {
+	case s == nil:
+		return slog.StringValue("")
+	case s.Reason == Obstacle, s.Reason == BrokenBuild, s.Reason == NeverReadable:
+		s = s.Reason.Skip(s.details[0], "(cause not logged)")
+	}
+	return slog.StringValue(s.Error())
+}

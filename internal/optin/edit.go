@@ -13,12 +13,12 @@ import (
 	"github.com/handrail/handrail/internal/text"
 )
 
-// Edit is text to add at the end of a file, which may not exist yet.
-type Edit struct{ Path, Addition string }
+// edit is text to add at the end of a file, which may not exist yet.
+type edit struct{ Path, Addition string }
 
-// Edits lists the ways to opt in, best first. Our settings hold for the whole repository,
+// edits lists the ways to opt in, best first. Our settings hold for the whole repository,
 // so they are a way only at its top, and if they would claim no file that did not ask.
-func (t Target) Edits(top string, settingsFit func() bool) (edits []Edit) {
+func (t target) edits(top string, settingsFit func() bool) (edits []edit) {
 	job, init := t.Job, t.Job.Tool.Init
 	if init != nil && job.Config != nil {
 		edits = append(edits, table(job.Config.Path, job.Config.Candidate.Section, job.Config.Candidate.OptIn))
@@ -31,12 +31,12 @@ func (t Target) Edits(top string, settingsFit func() bool) (edits []Edit) {
 	}
 	onlyANewConfig := init != nil && edits == nil
 	if !onlyANewConfig && t.Dir == top && settingsFit() {
-		edits = append(edits, Edit{filepath.Join(top, settings.FileName), "[tools." + job.Tool.Name + "]\nenabled = true\n"})
+		edits = append(edits, edit{filepath.Join(top, settings.FileName), "[tools." + job.Tool.Name + "]\nenabled = true\n"})
 	}
 	if init == nil || job.Search.Has(filepath.Join(t.Dir, init.Config)) {
 		return edits
 	}
-	created := Edit{filepath.Join(t.Dir, init.Config), init.Content}
+	created := edit{filepath.Join(t.Dir, init.Config), init.Content}
 	if config := job.Config; config != nil {
 		// The new config would hide the one beside it.
 		created.Addition = config.Candidate.Extends + " = " + strconv.Quote(filepath.Base(config.Path)) + "\n\n" + init.Content
@@ -44,13 +44,13 @@ func (t Target) Edits(top string, settingsFit func() bool) (edits []Edit) {
 	return append(edits, created)
 }
 
-func table(path, section, key string) Edit {
-	return Edit{path, "[" + strings.Trim(section+"."+key, ".*") + "]\n"}
+func table(path, section, key string) edit {
+	return edit{path, "[" + strings.Trim(section+"."+key, ".*") + "]\n"}
 }
 
-// Apply returns old with the addition after it. It does not fit if the result
+// apply returns old with the addition after it. It does not fit if the result
 // would not parse, as when the table's parent is written inline.
-func (e Edit) Apply(old []byte) (next []byte, fits bool) {
+func (e edit) apply(old []byte) (next []byte, fits bool) {
 	if len(old) == 0 {
 		return []byte(e.Addition), true
 	}

@@ -20,7 +20,7 @@ func TestAnOptInParsesAndKeepsEveryByte(t *testing.T) {
 		"[tool.ruff]\nformat = 1\n":           false,
 		"# caf\xe9\n":                         false,
 	} {
-		next, got := table("pyproject.toml", "tool.ruff", "format").Apply([]byte(old))
+		next, got := table("pyproject.toml", "tool.ruff", "format").apply([]byte(old))
 		if got != fits {
 			t.Errorf("%q: fits is %v", old, got)
 		} else if fits {

@@ -6,10 +6,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/report"
@@ -23,7 +25,7 @@ import (
 type Result struct {
 	OptIns []OptIn
 	// Loose are left out, because a config there would claim other kinds of file around a project.
-	Loose    []Target
+	Loose    []OptIn
 	Warnings []string
 }
 
@@ -56,14 +58,18 @@ func Run(ctx context.Context, dir string, dryRun bool) (result Result, err error
 			jobs = append(jobs, job)
 		}
 	}
-	targets, loose, err := Targets(jobs, repo.Top, paths)
-	result = Result{Loose: loose, Warnings: warnings}
+	targets, loose, err := placeAll(jobs, repo.Top, paths)
+	result.Warnings = warnings
+	for _, t := range loose {
+		result.Loose = append(result.Loose, OptIn{Tool: t.Job.Tool.Name, Path: filepath.Join(t.Dir, t.Job.Tool.Init.Config)})
+	}
 	for i := 0; i < len(targets) && err == nil; i++ {
 		job := targets[i].Job
 		done := OptIn{Tool: job.Tool.Name, StartsLinting: job.Tool.Lint != nil && job.Config == nil,
 			Installed: slices.ContainsFunc(job.Names(), func(name string) bool { return search.Binary(job.From, name) != "" })}
-		edits := targets[i].Edits(repo.Top, func() bool { return !enablingClaimsMore(search, planner, done.Tool, paths) })
+		edits := targets[i].edits(repo.Top, func() bool { return !enablingClaimsMore(search, planner, done.Tool, paths) })
 		if done.Path, err = write(edits, done.Tool, repo, dryRun); err == nil {
+			debug.Log("opt-in", "tool", done.Tool, "dir", targets[i].Dir, "path", done.Path, "dry run", dryRun)
 			result.OptIns = append(result.OptIns, done)
 		}
 	}
@@ -115,17 +121,17 @@ func enablingClaimsMore(search *configdetect.Search, planner *tool.Planner, name
 }
 
 // write makes the first of the edits that fits its file, and returns that file.
-func write(edits []Edit, name string, repo *git.Repo, dryRun bool) (string, error) {
-	for _, edit := range edits {
-		path := files.Real(edit.Path)
+func write(edits []edit, name string, repo *git.Repo, dryRun bool) (string, error) {
+	for _, e := range edits {
+		path := files.Real(e.Path)
 		old, err := files.ReadOptional(path)
 		if err != nil {
 			return "", err
 		}
-		if next, fits := edit.Apply(old); fits && dryRun {
-			return edit.Path, nil
+		if next, fits := e.apply(old); fits && dryRun {
+			return e.Path, nil
 		} else if fits {
-			return edit.Path, files.Replace(path, old, next, state.Scratch(repo.Dir))
+			return e.Path, files.Replace(path, old, next, state.Scratch(repo.Dir))
 		}
 	}
 	if len(edits) == 0 {

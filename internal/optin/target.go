@@ -8,39 +8,39 @@ import (
 	"github.com/handrail/handrail/internal/tool"
 )
 
-// Target is a directory in which to opt in to a job's tool.
-type Target struct {
+// target is a directory in which to opt in to a job's tool.
+type target struct {
 	Job *tool.Job
 	Dir string
 	// loose is set if the files that ask for it are in no project.
 	loose bool
 }
 
-// Targets places the opt-ins that the jobs ask for, in the work tree at top whose files are paths.
+// placeAll places the opt-ins that the jobs ask for, in the work tree at top whose files are paths.
 // It leaves out those for loose files that would claim other kinds of file around a project.
-func Targets(jobs []*tool.Job, top string, paths []string) (targets, leftOut []Target, err error) {
-	var asked []Target
+func placeAll(jobs []*tool.Job, top string, paths []string) (targets, leftOut []target, err error) {
+	var asked []target
 	projects := map[string][]string{}
 	for _, job := range jobs {
 		name := job.Tool.Name
 		if _, known := projects[name]; !known {
 			projects[name] = manifests(job, paths)
 		}
-		target, err := place(job, top, projects[name] != nil)
+		one, err := place(job, top, projects[name] != nil)
 		if err != nil {
 			return nil, nil, err
 		}
 		list := &asked
-		if target.loose && claimsOtherKinds(job) && slices.ContainsFunc(projects[name], target.holds) {
+		if one.loose && claimsOtherKinds(job) && slices.ContainsFunc(projects[name], one.holds) {
 			list = &leftOut
 		}
-		if !slices.ContainsFunc(*list, func(t Target) bool { return t.Job.Tool == job.Tool && t.Dir == target.Dir }) {
-			*list = append(*list, target)
+		if !slices.ContainsFunc(*list, func(t target) bool { return t.Job.Tool == job.Tool && t.Dir == one.Dir }) {
+			*list = append(*list, one)
 		}
 	}
-	for _, target := range asked {
-		if !slices.ContainsFunc(asked, target.servedBy) {
-			targets = append(targets, target)
+	for _, one := range asked {
+		if !slices.ContainsFunc(asked, one.servedBy) {
+			targets = append(targets, one)
 		}
 	}
 	return targets, leftOut, nil
@@ -56,36 +56,36 @@ func manifests(job *tool.Job, paths []string) (found []string) {
 }
 
 // place picks the tool's own config, else the workspace, else the nearest project.
-func place(job *tool.Job, top string, hasProjects bool) (Target, error) {
+func place(job *tool.Job, top string, hasProjects bool) (target, error) {
 	init := job.Tool.Init
 	if init == nil {
-		return Target{Job: job, Dir: top}, nil
+		return target{Job: job, Dir: top}, nil
 	} else if job.Config != nil {
-		return Target{Job: job, Dir: job.Config.Dir()}, nil
+		return target{Job: job, Dir: job.Config.Dir()}, nil
 	}
 	workspace, err := job.Search.Config(job.From, init.Workspaces...)
 	switch manifest := job.Search.File(job.From, init.Manifests...); {
 	case err != nil:
-		return Target{}, err
+		return target{}, err
 	case workspace != nil:
-		return Target{Job: job, Dir: workspace.Dir()}, nil
+		return target{Job: job, Dir: workspace.Dir()}, nil
 	case manifest != "":
-		return Target{Job: job, Dir: filepath.Dir(manifest)}, nil
+		return target{Job: job, Dir: filepath.Dir(manifest)}, nil
 	case job.Hook == nil && (hasProjects || claimsOtherKinds(job)):
-		return Target{Job: job, Dir: job.From, loose: true}, nil
+		return target{Job: job, Dir: job.From, loose: true}, nil
 	}
-	return Target{Job: job, Dir: top, loose: true}, nil
+	return target{Job: job, Dir: top, loose: true}, nil
 }
 
 // claimsOtherKinds reports whether a config brings in more than the files that call for it, as
 // prettier's does Markdown. A pre-commit hook keeps a tool to the hook's own files.
 func claimsOtherKinds(job *tool.Job) bool { return job.Tool.Init.Files != nil && job.Hook == nil }
 
-func (t Target) holds(path string) bool {
+func (t target) holds(path string) bool {
 	return strings.HasPrefix(path, t.Dir+string(filepath.Separator))
 }
 
 // servedBy reports whether a new config in outer makes one here needless.
-func (t Target) servedBy(outer Target) bool {
+func (t target) servedBy(outer target) bool {
 	return t.Job.Tool == outer.Job.Tool && t.Job.Config == nil && outer.holds(t.Dir) && (t.loose || !outer.loose)
 }

@@ -3,7 +3,6 @@ package formatlint
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 
 	"github.com/handrail/handrail/internal/check"
 	"github.com/handrail/handrail/internal/cli"
@@ -23,9 +22,9 @@ func optIn(ctx context.Context, p *cli.Program, req check.Request, out output) e
 	for _, warning := range result.Warnings {
 		remark("%s", warning)
 	}
-	for _, target := range result.Loose {
+	for _, one := range result.Loose {
 		remark("left out the files that are in no project: %s would give %s all that lies below it; to opt in anyway, create it",
-			files.Show(req.Dir, filepath.Join(target.Dir, target.Job.Tool.Init.Config)), target.Job.Tool.Name)
+			files.Show(req.Dir, one.Path), one.Tool)
 	}
 	for _, one := range result.OptIns {
 		if one.Path == "" {

@@ -82,7 +82,7 @@ type Step struct {
 
 // Plan goes through the tools that handle the file.
 func (p *Planner) Plan(f File) (Plan, error) {
-	plan := Plan{Skip: p.offLimits(f)}
+	plan := Plan{Skip: p.skipAll(f)}
 	if plan.Skip != nil && plan.Skip.Reason != report.Absent {
 		return plan, nil
 	}
@@ -102,15 +102,16 @@ func (p *Planner) Plan(f File) (Plan, error) {
 	for i := range plan.Steps {
 		// A file that the winning formatter ignores is no other's either, so this comes last.
 		if step := &plan.Steps[i]; step.Skip == nil {
-			if step.Skip = p.objection(step.Job, f); step.Skip == nil {
-				step.Wanted, step.Skip = true, p.hindrance(step.Job, f)
+			if step.Skip = p.whyUnwanted(step.Job, f); step.Skip == nil {
+				step.Wanted, step.Skip = true, p.whyUnable(step.Job, f)
 			}
 		}
 	}
 	return plan, nil
 }
 
-func (p *Planner) offLimits(f File) *report.Skip {
+// skipAll says why no tool sees the file.
+func (p *Planner) skipAll(f File) *report.Skip {
 	switch {
 	case p.Settings.Exclude.Match(f.Rel):
 		return report.Excluded.Skip()
@@ -143,12 +144,12 @@ func (p *Planner) step(tool *Tool, command *Command, f File, interpreter string)
 		return Step{}, err
 	}
 	key, hooked := jobKey{dir: filepath.Dir(f.Path), command: command}, false
-	var doubt error
+	var filterErr error
 	for _, hook := range hooks {
 		if key.hook == nil && runs(hook, tool, command) {
 			covers, err := hook.Covers(f.Rel, interpreter)
 			if hooked = true; covers || err != nil {
-				key.hook, doubt = hook, err
+				key.hook, filterErr = hook, err
 			}
 		}
 	}
@@ -158,8 +159,8 @@ func (p *Planner) step(tool *Tool, command *Command, f File, interpreter string)
 		}
 	}
 	job := p.jobs[key]
-	if doubt != nil {
-		job.Obstacle = precommit.FileName + ": " + doubt.Error()
+	if filterErr != nil {
+		job.Obstacle = precommit.FileName + ": " + filterErr.Error()
 	}
 	if hooked && key.hook == nil && job.Basis != Enabled {
 		return Step{Job: job, Skip: report.HookOmits.Skip()}, nil
@@ -167,6 +168,7 @@ func (p *Planner) step(tool *Tool, command *Command, f File, interpreter string)
 	return Step{Job: job, Skip: job.unwanted}, nil
 }
 
+// runs reports whether a pre-commit hook runs the tool in the command's role.
 func runs(hook *precommit.Hook, tool *Tool, command *Command) bool {
 	words, named := hook.After(tool.Binaries())
 	if !named || len(command.Hooks) == 0 {
@@ -201,8 +203,8 @@ func keepOneFormatter(steps []Step) {
 	}
 }
 
-// objection says why a configured tool is not wanted on this file.
-func (p *Planner) objection(job *Job, f File) *report.Skip {
+// whyUnwanted says why a configured tool is not wanted on this file.
+func (p *Planner) whyUnwanted(job *Job, f File) *report.Skip {
 	switch {
 	case job.Ignores != nil && job.Ignores(f.Path):
 		return report.ToolIgnores.Skip()
@@ -212,8 +214,8 @@ func (p *Planner) objection(job *Job, f File) *report.Skip {
 	return nil
 }
 
-// hindrance says why a tool that is wanted cannot run.
-func (p *Planner) hindrance(job *Job, f File) *report.Skip {
+// whyUnable says why a tool that is wanted cannot run.
+func (p *Planner) whyUnable(job *Job, f File) *report.Skip {
 	switch {
 	case job.Formats() && p.Top == "":
 		return report.OutsideGit.Skip()

@@ -46,9 +46,22 @@ func TestYAMLThatMultiplies(t *testing.T) {
 	}
 }
 
-func TestTOMLOfTooManyKeys(t *testing.T) {
-	if _, err := parse("a.toml", []byte(strings.Repeat("[[a]]\nb = 1\n", 100_000))); !errors.Is(err, input.ErrTooMany) {
-		t.Errorf("got %v", err)
+func TestKeysAreLimited(t *testing.T) {
+	for _, shape := range []struct{ name, line string }{
+		{"a.yaml", "k%d: 1\n"}, {"a.yaml", "k%d:\n"}, {"a.yaml", "? k%d\n"},
+		{"a.toml", "k%d = 1\n"}, {"a.toml", "[k%d]\n"},
+		{"a.cfg", "k%d = 1\n# a = 1\n"}, {"a.cfg", "k%d: 1\n"}, {"a.ini", "[k%d]\n"},
+	} {
+		var content []byte
+		for i := range input.MaxKeys + 1 {
+			content = fmt.Appendf(content, shape.line, i)
+		}
+		if _, err := parse(shape.name, content); !errors.Is(err, input.ErrTooManyKeys) {
+			t.Errorf("%q: %v", shape, err)
+		}
+	}
+	if _, err := parse("a.cfg", []byte(strings.Repeat("a = 1\n# b = 1\n\n", input.MaxKeys))); err != nil {
+		t.Errorf("at the limit: %v", err)
 	}
 }
 

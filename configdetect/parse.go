@@ -90,6 +90,9 @@ func parseJSON(content []byte) (root any, err error) {
 func lf(content []byte) []byte { return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")) }
 
 func parseINI(content []byte) (any, error) {
+	if err := input.CheckINI(content); err != nil {
+		return nil, err
+	}
 	file, err := ini.LoadSources(ini.LoadOptions{
 		AllowPythonMultilineValues: true, SkipUnrecognizableLines: true, IgnoreInlineComment: true, IgnoreContinuation: true,
 	}, lf(content))

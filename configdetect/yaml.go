@@ -64,6 +64,7 @@ func checkTokens(tokens token.Tokens) error {
 			open = open[:len(open)-1]
 		}
 	}
+	keys := 0
 	for _, t := range tokens {
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:
@@ -78,12 +79,18 @@ func checkTokens(tokens token.Tokens) error {
 			if t.Type == token.MappingValueType && t.Prev != nil {
 				column = t.Prev.Position.Column
 			}
+			if t.Type != token.SequenceEntryType {
+				keys++
+			}
 			closeFrom(column)
 			open = append(open, column)
 		}
 		if len(open) > 2*input.MaxDepth {
 			return fmt.Errorf("line %d: %w", t.Position.Line, input.ErrTooDeep)
 		}
+	}
+	if keys > input.MaxKeys {
+		return input.ErrTooManyKeys
 	}
 	if len(tokens) > input.MaxParts {
 		return input.ErrTooMany

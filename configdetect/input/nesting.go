@@ -14,17 +14,20 @@ const (
 	MaxDepth = 1000
 	// MaxParts is the most parts in input that can multiply, as aliases and braces do.
 	MaxParts = 50_000
+	// MaxKeys is the most keys in YAML, TOML or INI, whose parsers take time by the square of that number.
+	MaxKeys = 10_000
 )
 
-// LimitError is the error for input past [MaxDepth] or [MaxParts].
+// LimitError is the error for input past [MaxDepth], [MaxParts] or [MaxKeys].
 type LimitError string
 
 func (e LimitError) Error() string { return string(e) }
 
-// The two ways to be past the limits.
+// The ways to be past the limits.
 const (
-	ErrTooDeep LimitError = "nested deeper than the limit of 1,000 levels"
-	ErrTooMany LimitError = "expands to more than the limit of 50,000 parts"
+	ErrTooDeep     LimitError = "nested deeper than the limit of 1,000 levels"
+	ErrTooMany     LimitError = "expands to more than the limit of 50,000 parts"
+	ErrTooManyKeys LimitError = "has more than the limit of 10,000 keys"
 )
 
 // CheckJSON measures JSON, with or without comments.
@@ -37,6 +40,20 @@ func CheckJSON(content []byte) error {
 func CheckTOML(content []byte) error {
 	return checkDocument(content, "[{", "]}", true,
 		[]span{{`"""`, `"""`, true}, {"'''", "'''", false}, {`"`, `"`, true}, {"'", "'", false}, {"#", "\n", false}})
+}
+
+// CheckINI measures INI or an .editorconfig, where a section is a key too.
+func CheckINI(content []byte) error {
+	keys := 0
+	for line := range bytes.Lines(content) {
+		if line = bytes.TrimSpace(line); bytes.ContainsAny(line, "=:[") && line[0] != '#' && line[0] != ';' {
+			keys++
+		}
+	}
+	if keys > MaxKeys {
+		return ErrTooManyKeys
+	}
+	return nil
 }
 
 // CheckRegexp measures a Python regular expression. One of several lines may have comments.
@@ -88,7 +105,7 @@ func checkDocument(content []byte, open, close string, toml bool, spans []span) 
 
 // measure returns the offset at which content passes a limit, and which.
 func measure(content []byte, open, close string, toml bool, spans []span) (int, error) {
-	parts := 0
+	keys := 0
 	depth, levels := 0, []int{0} // the depth just inside each open bracket
 next:
 	for at := 0; at < len(content); at++ {
@@ -114,10 +131,9 @@ next:
 		if depth > MaxDepth {
 			return at, ErrTooDeep
 		}
-		// TOML's parser compares each key with all those before it.
 		if toml && (c == '=' || c == '[') {
-			if parts++; parts > MaxParts {
-				return at, ErrTooMany
+			if keys++; keys > MaxKeys {
+				return at, ErrTooManyKeys
 			}
 		}
 	}

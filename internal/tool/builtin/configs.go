@@ -35,7 +35,12 @@ func editorConfig(s *tool.Setup) func(path, key string) string {
 	var configs []*editorconfig.Editorconfig
 	for dir := range s.Search.Upward(s.From) {
 		file := filepath.Join(dir, ".editorconfig")
-		config, _, err := editorconfig.ParseGraceful(bytes.NewReader(s.Search.Read(file)))
+		content := s.Search.Read(file)
+		if err := input.CheckINI(content); err != nil {
+			s.Obstacle = file + ": " + err.Error()
+			continue
+		}
+		config, _, err := editorconfig.ParseGraceful(bytes.NewReader(content))
 		if err != nil || slices.ContainsFunc(config.Definitions, func(section *editorconfig.Definition) bool {
 			return !accepts(s, file, input.CheckGlob, section.Selector)
 		}) {

@@ -39,11 +39,7 @@ func Parse(content []byte) (s Settings, warnings []string, err error) {
 	}
 	err = toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&s)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		for _, key := range unknown.Errors {
-			line, _ := key.Position()
-			warnings = append(warnings, fmt.Sprintf("%s:%d: unknown key %q; the nearest known key is %q",
-				FileName, line, strings.Join(key.Key(), "."), nearestKey(key.Key())))
-		}
+		warnings = unknownKeys(unknown.Errors)
 	} else if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := malformed.Position()
 		return Default(), nil, fmt.Errorf("%s:%d: %s", FileName, line, explain(malformed))
@@ -54,6 +50,20 @@ func Parse(content []byte) (s Settings, warnings []string, err error) {
 		return Default(), nil, fmt.Errorf("%s: %w", FileName, err)
 	}
 	return s, warnings, nil
+}
+
+// unknownKeys names the first few, since every hook repeats these warnings.
+func unknownKeys(unknown []toml.DecodeError) (warnings []string) {
+	const mostKeys, keyBytes = 10, 100
+	for i, key := range unknown {
+		line, _ := key.Position()
+		if i == mostKeys {
+			return append(warnings, fmt.Sprintf("%s:%d: %s from this line on", FileName, line, text.Count(len(unknown)-i, "more unknown key")))
+		}
+		warnings = append(warnings, fmt.Sprintf("%s:%d: unknown key %q; the nearest known key is %q",
+			FileName, line, text.Clip(strings.Join(key.Key(), "."), keyBytes), text.Clip(nearestKey(key.Key()), keyBytes)))
+	}
+	return warnings
 }
 
 // explain keeps the decoder's talk of Go types from the user.

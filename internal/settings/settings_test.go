@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -32,6 +33,18 @@ func TestProblemsNameTheirCause(t *testing.T) {
 		if len(said) != 1 || !strings.Contains(said[0], want) {
 			t.Errorf("%q: said %q, want %q", content, said, want)
 		}
+	}
+}
+
+func TestWarningsAreCapped(t *testing.T) {
+	content := []byte("tools." + strings.Repeat("x", 10_000) + ".enable = true\n")
+	for i := range 2999 {
+		content = fmt.Appendf(content, "key%d = 1\n", i)
+	}
+	_, warnings, err := Parse(content)
+	said := strings.Join(warnings, "\n")
+	if err != nil || len(said) > 2000 || !strings.HasSuffix(said, ":11: 2990 more unknown keys from this line on") {
+		t.Errorf("%d bytes: %.2000s, %v", len(said), said, err)
 	}
 }
 

@@ -12,11 +12,15 @@ func Binary(content string) bool {
 }
 
 // Conflicted reports whether content holds both ends of a merge conflict.
+// The attribute conflict-marker-size makes them longer than git's usual seven.
 func Conflicted(content string) bool {
-	opened := false
+	opened := map[int]bool{}
 	for line := range strings.Lines(content) {
-		opened = opened || strings.HasPrefix(line, "<<<<<<< ")
-		if opened && strings.HasPrefix(line, ">>>>>>> ") {
+		switch marker, _, labelled := strings.Cut(line, " "); {
+		case !labelled || len(marker) < 7:
+		case strings.Trim(marker, "<") == "":
+			opened[len(marker)] = true
+		case strings.Trim(marker, ">") == "" && opened[len(marker)]:
 			return true
 		}
 	}

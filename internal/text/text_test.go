@@ -45,3 +45,17 @@ func TestInterpreter(t *testing.T) {
 		}
 	}
 }
+
+func TestConflictMarkersOfAnySize(t *testing.T) {
+	for content, want := range map[string]bool{
+		"<<<<<<< a\r\n=======\r\n>>>>>>> b\r\n":              true,
+		"<<<<<<<<<<<< a\n============\n>>>>>>>>>>>> b (c)\n": true,
+		"<<<<<<<<<<<< a\n>>>>>>> b\n":                        false,
+		">>>>>>> b\n<<<<<<< a\n":                             false,
+		"<<< a\n>>> b\n":                                     false,
+	} {
+		if Conflicted(content) != want {
+			t.Errorf("%q: want %v", content, want)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/handrail/handrail/configdetect/input"
+	"github.com/handrail/handrail/internal/text"
 )
 
 // Unknown stands in a word for a part that only running the line could tell.
@@ -28,13 +29,19 @@ type Command struct {
 	Argv []string
 	// Redirects are the files that it reads or writes through < and >, or loops over.
 	Redirects []string
+
+	// writes is set if Redirects are written, and stdin is a here-document.
+	writes bool
+	stdin  string
+	// followed is set if it is a shell whose script's commands come next.
+	followed bool
 }
 
 // Parse lists a line's commands in order, as if started in dir. It runs
 // nothing. A cd counts if isDir agrees; a line that does not parse, or is past
 // the limits of size or nesting, has no commands.
 func Parse(line, dir, home string, isDir func(string) bool) []Command {
-	p := parser{home: home, isDir: isDir}
+	p := parser{home: home, isDir: isDir, globs: map[string]string{}}
 	p.script(line, Command{Dir: dir}, 0)
 	return p.commands
 }
@@ -43,14 +50,23 @@ type parser struct {
 	home     string
 	isDir    func(string) bool
 	commands []Command
+	// globs has the pattern of each word that the shell expands to file names.
+	globs map[string]string
+	// values are the words that loops and assignments give to variables.
+	values []Command
+	// partial is set if the line may run commands that are not listed.
+	partial bool
 }
 
 func (p *parser) script(line string, scope Command, depth int) {
 	if len(line) > maxLine || depth >= 4 {
+		p.partial = true
 		return
 	}
 	if file, err := syntax.NewParser().Parse(strings.NewReader(line), ""); err == nil && withinLimits(file) {
 		p.statements(file.Stmts, scope, depth)
+	} else {
+		p.partial = true
 	}
 }
 
@@ -89,36 +105,86 @@ func (p *parser) statements(list []*syntax.Stmt, scope Command, depth int) {
 				p.statements(node.Stmts, scope, depth)
 				return false
 			case *syntax.FuncDecl:
+				p.partial = true
 				return false
 			case *syntax.DeclClause:
 				scope.Env = assignments(scope.Env, node.Args)
 			case *syntax.Redirect:
 				if node.Hdoc == nil && node.Op != syntax.WordHdoc {
-					p.commands = append(p.commands, Command{Dir: scope.Dir, Redirects: []string{literal(node.Word.Parts, false)}})
+					redirect := p.mention(node.Word, scope)
+					redirect.writes = writesFile(node.Op, redirect.Redirects[0])
+					p.commands = append(p.commands, redirect)
 				}
 			case *syntax.WordIter:
 				for _, item := range node.Items {
-					p.commands = append(p.commands, Command{Dir: scope.Dir, Redirects: []string{literal(item.Parts, false)}})
+					p.commands, p.values = append(p.commands, p.mention(item, scope)), append(p.values, p.mention(item, scope))
 				}
-			case *syntax.CallExpr:
-				p.call(node, &scope, depth)
+			case *syntax.Assign:
+				if node.Value != nil {
+					p.values = append(p.values, p.mention(node.Value, scope))
+				}
+			case *syntax.Stmt:
+				if call, ok := node.Cmd.(*syntax.CallExpr); ok {
+					p.call(call, hereDocument(node), &scope, depth)
+				}
 			}
 			return true
 		})
 	}
 }
 
-func (p *parser) call(node *syntax.CallExpr, scope *Command, depth int) {
-	command := Command{Dir: scope.Dir, Lost: scope.Lost, Env: assignments(scope.Env, node.Assigns)}
-	for _, word := range node.Args {
-		text := literal(word.Parts, false)
-		if strings.HasPrefix(word.Lit(), "~/") {
-			text = p.home + text[1:]
+func (p *parser) mention(word *syntax.Word, scope Command) Command {
+	return Command{Dir: scope.Dir, Lost: scope.Lost, Redirects: []string{p.word(word)}}
+}
+
+func writesFile(op syntax.RedirOperator, target string) bool {
+	if op == syntax.DplOut && strings.Trim(target, "0123456789-") == "" || text.Among(target, "/dev/null /dev/stdout /dev/stderr /dev/tty") {
+		return false
+	}
+	return strings.Contains(op.String(), ">")
+}
+
+func hereDocument(statement *syntax.Stmt) (body string) {
+	for _, redirect := range statement.Redirs {
+		if redirect.Hdoc != nil {
+			body = literal(redirect.Hdoc.Parts, true)
+		} else if redirect.Op == syntax.WordHdoc {
+			body = literal(redirect.Word.Parts, false)
 		}
+	}
+	return body
+}
+
+// word is a word's text. It notes the pattern, if the word is one.
+func (p *parser) word(word *syntax.Word) string {
+	var pattern strings.Builder
+	expands := false
+	for _, part := range word.Parts {
+		if bare, ok := part.(*syntax.Lit); ok {
+			expands = expands || strings.ContainsAny(bare.Value, "*?[{")
+			pattern.WriteString(bare.Value)
+		} else {
+			pattern.WriteString(escapeGlob(literal([]syntax.WordPart{part}, false)))
+		}
+	}
+	plain, glob := literal(word.Parts, false), pattern.String()
+	if strings.HasPrefix(word.Lit(), "~/") {
+		plain, glob = p.home+plain[1:], escapeGlob(filepath.ToSlash(p.home))+glob[1:]
+	}
+	if expands && plain != "{}" {
+		p.globs[plain] = glob
+	}
+	return plain
+}
+
+func (p *parser) call(node *syntax.CallExpr, stdin string, scope *Command, depth int) {
+	command := Command{Dir: scope.Dir, Lost: scope.Lost, Env: assignments(scope.Env, node.Assigns), stdin: stdin}
+	for i, word := range node.Args {
+		text := p.word(word)
 		switch {
 		case command.Argv != nil:
 		// A wrapper, or one of its flags or numbers.
-		case text == "" || strings.ContainsAny(text[:1], "-0123456789") || slices.Contains([]string{"env", "command", "exec", "timeout", "nice", "nohup"}, text):
+		case text == "" || i > 0 && strings.ContainsAny(text[:1], "-0123456789") || slices.Contains([]string{"env", "command", "exec", "timeout", "nice", "nohup"}, text):
 			continue
 		case strings.Contains(text, "="):
 			command.Env = append(command.Env, text)
@@ -139,10 +205,18 @@ func (p *parser) call(node *syntax.CallExpr, scope *Command, depth int) {
 		if scope.Lost = !known || !p.isDir(last); !scope.Lost {
 			scope.Dir = filepath.Clean(last)
 		}
+	case name == "popd":
+		scope.Lost = true
 	case strings.HasSuffix(name, "sh") && len(command.Argv) > 2 && strings.HasSuffix(command.Argv[len(command.Argv)-2], "c"):
+		p.commands[len(p.commands)-1].followed = isShell(name) && strings.HasPrefix(command.Argv[1], "-")
 		p.script(last, command, depth+1)
+	case isShell(name) && stdin != "" && (len(command.Argv) == 1 || len(command.Argv) == 2 && strings.HasPrefix(last, "-")):
+		p.commands[len(p.commands)-1].followed = true
+		p.script(stdin, command, depth+1)
 	}
 }
+
+func isShell(name string) bool { return text.Among(name, "sh bash zsh dash ksh") }
 
 func assignments(env []string, assigns []*syntax.Assign) []string {
 	env = env[:len(env):len(env)]

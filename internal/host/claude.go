@@ -7,28 +7,34 @@ import (
 	"github.com/handrail/handrail/internal/text"
 )
 
+// claudeReaders are its tools that write no file of the work tree.
+const claudeReaders = "Read Grep Glob LS LSP WebFetch WebSearch AskUserQuestion TodoWrite Agent Task SendMessage Skill ToolSearch " +
+	"TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell EnterPlanMode ExitPlanMode " +
+	"CronCreate CronDelete CronList ScheduleWakeup ListMcpResourcesTool ReadMcpResourceTool StructuredOutput ListAgents ReportFindings Workflow"
+
 var claude = Host{
 	Name:        "claude",
 	LoadsOnRead: true, OwnLeaf: "CLAUDE.md", SessionVar: "CLAUDE_CODE_SESSION_ID",
 	ShellVars: []string{"CLAUDE_CODE_SESSION_ID"}, ShellRank: 7,
-	claims: func(object) bool { return true },
+	heardAt: "PreToolUse PostToolUse PostToolUseFailure UserPromptSubmit SessionStart",
+	claims:  func(object) bool { return true },
 	read: func(payload object, event *Event) {
 		readCommon(payload, event)
-		input := payload.child("tool_input")
+		input, response := payload.child("tool_input"), payload.child("tool_response")
 		paths := input.texts("file_path", "notebook_path", "path")
 		switch tool := payload.text("tool_name"); tool {
 		case "Write", "Edit", "MultiEdit", "NotebookEdit", "":
-			event.Edited = paths
+			event.Edited, event.Original = paths, cmp.Or(field[*string](response, "originalFile"), field[*string](response, "original_file"))
+			if event.Failed = event.Failed || response.text("error") != ""; response.text("type") == "create" {
+				event.Original = new("")
+			}
 		case "Bash":
-			event.Command = input.text("command")
-			event.Edited = field[[]string](payload.child("tool_response").child("bashEditDiff"), "changedFiles")
+			event.readShell(input.text("command"), "")
+			event.Edited = field[[]string](response.child("bashEditDiff"), "changedFiles")
 		case "Grep", "Glob":
-			event.Seen, event.Hits = paths, field[[]string](payload.child("tool_response"), "filenames")
+			event.Seen, event.Hits = paths, field[[]string](response, "filenames")
 		default:
-			event.Seen, event.Reads = paths, tool == "Read"
-		}
-		if event.Name == "PostToolUseFailure" && event.Command != "" {
-			event.Kind = AfterTool
+			event.Seen, event.Reads, event.Opaque = paths, tool == "Read", !text.Among(tool, claudeReaders)
 		}
 		if event.Kind == InstructionsLoaded {
 			event.Loaded = payload.texts("file_path")
@@ -59,14 +65,22 @@ func readCommon(payload object, event *Event) {
 	if id := payload.text("tool_use_id"); id != "" {
 		event.ID = id + string(payload["tool_input"])
 	}
+	event.readCall(payload.text("tool_use_id"), payload.text("tool_name"), payload["tool_input"])
 	switch event.Name {
 	case "PreToolUse", "preToolUse", "BeforeTool":
 		event.Kind = BeforeTool
 	case "PostToolUse", "postToolUse", "AfterTool", "":
 		event.Kind = AfterTool
+	case "PostToolUseFailure", "postToolUseFailure":
+		event.Kind, event.Failed = AfterTool, true
+	case "UserPromptSubmit", "BeforeAgent", "userPromptSubmitted", "beforeSubmitPrompt":
+		event.Kind = Prompt
+	case "SubagentStop", "subagentStop":
+		event.Kind = SubagentEnd
 	case "Stop", "stop", "AfterAgent":
 		event.Kind = TurnEnd
 	case "SessionStart", "sessionStart":
+		event.Replaces = payload.text("source") == "clear"
 		if event.Kind = SessionStart; payload.text("source") == "compact" {
 			event.Kind = Compacted
 		}
@@ -86,7 +100,7 @@ func nestedReply(event Event, message string, objects bool) Reply {
 		return answer(fields{"decision": "block", "reason": message})
 	case event.Kind == BeforeTool && objects:
 		return Reply{Stderr: message + "\n", Code: 2}
-	case event.Kind != AfterTool:
+	case !event.Heard():
 		// The model is not listening, so tell the person.
 		return answer(fields{"systemMessage": text.EscapeLines(message)})
 	}

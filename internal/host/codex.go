@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -8,25 +9,34 @@ import (
 
 	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/debug"
+	"github.com/handrail/handrail/internal/shell"
 	"github.com/handrail/handrail/internal/text"
 )
 
 const codexHooks = ".codex/hooks.json"
 
+const codexReaders = "update_plan view_image web_search request_user_input tool_search spawn_agent send_input send_message wait_agent resume_agent " +
+	"close_agent list_mcp_resources list_mcp_resource_templates read_mcp_resource get_goal create_goal update_goal list_agent_models"
+
 var codex = Host{
 	Name:      "codex",
 	ShellVars: []string{"CODEX_SESSION_ID", "CODEX_THREAD_ID"}, ShellRank: 3,
+	heardAt: "PreToolUse PostToolUse UserPromptSubmit SessionStart",
 	claims: func(payload object) bool {
 		return payload.has("turn_id") || strings.HasPrefix(filepath.Base(payload.text("transcript_path")), "rollout-")
 	},
 	read: func(payload object, event *Event) {
 		readCommon(payload, event)
 		event.Project = payload.text("workspace_cwd")
-		switch command := payload.child("tool_input").text("command"); payload.text("tool_name") {
+		switch tool, command := payload.text("tool_name"), payload.child("tool_input").text("command"); tool {
 		case "apply_patch":
-			event.Edited = patchPaths(command)
+			event.Edited = shell.PatchPaths(command)
+			// A shell call that turns out to be a patch has no after-event of its own.
+			event.Call = cmp.Or(payload.text("parent_tool_use_id"), event.Call)
 		case "Bash":
-			event.Command = command
+			event.readShell(command, "")
+		default:
+			event.Opaque = !text.Among(tool, codexReaders)
 		}
 	},
 	reply: nestedReply,

@@ -6,7 +6,8 @@ import "cmp"
 var cursor = Host{
 	Name:      "cursor",
 	ShellVars: []string{"CURSOR_CONVERSATION_ID"}, ShellRank: 6,
-	claims: func(payload object) bool { return payload.has("conversation_id", "cursor_version") },
+	heardAt: "postToolUse sessionStart",
+	claims:  func(payload object) bool { return payload.has("conversation_id", "cursor_version") },
 	read: func(payload object, event *Event) {
 		claude.read(payload, event)
 		event.Session = cmp.Or(payload.text("conversation_id"), event.Session)
@@ -14,16 +15,22 @@ var cursor = Host{
 			event.Project, event.Dir = roots[0], cmp.Or(event.Dir, roots[0])
 		}
 		event.Continued = field[int](payload, "loop_count") > 0
-		if payload.text("tool_name") == "Shell" {
-			event.Command = payload.child("tool_input").text("command")
-		}
-		if event.Name == "afterFileEdit" {
+		switch input := payload.child("tool_input"); {
+		case payload.text("tool_name") == "Shell":
+			event.readShell(input.text("command"), input.text("working_directory"))
+		case payload.text("tool_name") == "Delete":
+			event.Edited, event.Seen, event.Opaque = event.Seen, nil, false
+		case event.Name == "afterFileEdit":
 			event.Kind, event.Edited = AfterTool, payload.texts("file_path")
+			event.readCall("", "", payload["edits"])
 		}
 	},
 	reply: func(event Event, message string, objects bool) Reply {
-		if event.Kind == TurnEnd && objects {
+		switch {
+		case event.Kind == TurnEnd && objects:
 			return answer(fields{"followup_message": message})
+		case event.Kind == BeforeTool && objects:
+			return answer(fields{"permission": "deny", "agent_message": message, "user_message": message})
 		}
 		return answer(fields{"additional_context": message})
 	},

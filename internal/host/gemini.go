@@ -4,16 +4,21 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/text"
 )
+
+const geminiReaders = "read_file read_many_files list_directory glob grep_search search_file_content google_web_search web_fetch write_todos " +
+	"ask_user activate_skill get_internal_docs enter_plan_mode exit_plan_mode update_topic invoke_agent codebase_investigator cli_help generalist " +
+	"list_background_processes read_background_output list_mcp_resources read_mcp_resource complete_task"
 
 var gemini = Host{
 	Name:          "gemini",
 	SkipsGitHooks: true,
 	ShellVars:     []string{"GEMINI_SESSION_ID"}, ShellRank: 5,
+	heardAt: "AfterTool BeforeAgent SessionStart",
 	claims: func(payload object) bool {
 		switch payload.text("hook_event_name") {
-		case "BeforeTool", "AfterTool", "AfterAgent":
+		case "BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent":
 			return true
 		case "SessionStart", "SessionEnd":
 			return payload.has("timestamp") && payload.has("transcript_path")
@@ -23,13 +28,15 @@ var gemini = Host{
 	read: func(payload object, event *Event) {
 		readCommon(payload, event)
 		input := payload.child("tool_input")
-		switch payload.text("tool_name") {
+		switch tool := payload.text("tool_name"); tool {
 		case "write_file", "replace":
-			event.Edited = input.texts("file_path")
+			response := payload.child("tool_response")
+			event.Edited, event.Failed = input.texts("file_path"), response.child("error") != nil
+			event.Original = field[*string](response.child("returnDisplay"), "originalContent")
 		case "run_shell_command":
-			event.Command, event.Project, event.Dir = input.text("command"), event.Dir, files.From(event.Dir, input.text("dir_path"))
+			event.readShell(input.text("command"), input.text("dir_path"))
 		default:
-			event.Seen = input.texts("file_path", "dir_path", "path")
+			event.Seen, event.Opaque = input.texts("file_path", "dir_path", "path"), !text.Among(tool, geminiReaders)
 		}
 	},
 	reply: nestedReply,

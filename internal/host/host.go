@@ -6,13 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/files"
-	"github.com/handrail/handrail/internal/shell"
 	"github.com/handrail/handrail/internal/text"
 )
 
@@ -43,7 +41,7 @@ type Event struct {
 	// Name is the host's own word for Kind.
 	Name string
 	Kind Kind
-	// Agent is set for a subagent, which shares its parent's Session.
+	// Agent is set for a subagent alone, which shares its parent's Session.
 	Session, Agent string
 	// ID is the same each time that one tool call's event is delivered, if the host gives a way to tell.
 	ID string
@@ -64,7 +62,8 @@ type Event struct {
 	Opaque bool
 	// Texts holds the strings in a tool's input, such as the text that an edit replaces and the text that it writes.
 	Texts []string
-	// Original is the one edited file as it was before, if the host says.
+	// Original is the one edited file as it was before, if the host says. It is empty for a new file,
+	// and may have LF where the file has CRLF.
 	Original *string
 	// Failed is set after a file tool that reports having written nothing.
 	Failed bool
@@ -91,6 +90,8 @@ type Host struct {
 	SkipsGitHooks bool
 	Setup         Setup
 
+	// heardAt names the events at which the model gets a reply that does not object.
+	heardAt string
 	// claims tells this host's payloads from those of the hosts after it.
 	claims func(payload object) bool
 	read   func(payload object, event *Event)
@@ -161,6 +162,16 @@ func Parse(data []byte, cwd string) (event Event, err error) {
 	if event.Name == "" && len(event.Edited)+len(event.Seen) == 0 && event.Command == "" {
 		return event, errors.New("the event on stdin has neither a hook_event_name nor a path in tool_input.file_path")
 	}
+	if event.Agent == event.Session {
+		event.Agent = ""
+	}
+	if event.Kind != BeforeTool && event.Kind != AfterTool {
+		event.Opaque = false
+	}
+	event.Failed = event.Failed && !event.Opaque && len(event.Edited) > 0
+	if event.Failed || event.Opaque || len(event.Edited) != 1 {
+		event.Original = nil
+	}
 	event.Dir = files.From(cwd, event.Dir)
 	for _, paths := range [][]string{event.Edited, event.Seen, event.Hits, event.Loaded} {
 		for i, path := range paths {
@@ -179,11 +190,5 @@ func (e Event) Reply(message string, objects bool) Reply {
 	return e.Host.reply(e, message, objects)
 }
 
-// Commands reads the event's shell line as if it started in dir.
-func (e Event) Commands(dir string) []shell.Command {
-	home, _ := os.UserHomeDir() // without one, "~/" is just not found
-	return shell.Parse(e.Command, dir, home, files.IsDir)
-}
-
-// Effects says what an opaque tool may write.
-func (e Event) Effects() shell.Effects { return shell.Effects{} }
+// Heard reports whether a reply that does not object reaches the model.
+func (e Event) Heard() bool { return e.Name == "" || text.Among(e.Name, e.Host.heardAt) }

@@ -90,14 +90,3 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
-
-func FuzzPatchPaths(f *testing.F) {
-	f.Add("*** Begin Patch\r\n*** Add File: a b.go\r\n+*** Add File: no\r\n")
-	f.Fuzz(func(t *testing.T, patch string) {
-		for _, path := range patchPaths(patch) {
-			if path == "" || strings.Contains(path, "\n") || !strings.Contains(patch, path) {
-				t.Errorf("%q names %q", patch, path)
-			}
-		}
-	})
-}

@@ -2,17 +2,21 @@ package host
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 
-	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/text"
 )
 
 //go:embed adapters/omp.ts
 var ompAdapter string
 
+const ompReaders = "read grep glob find ast_grep web_search fetch ask todo todo_write task yield hub inspect_image"
+
 var omp = Host{
 	Name:      "omp",
 	ShellVars: []string{"HANDRAIL_OMP_SESSION"}, ShellRank: 2,
+	heardAt: "tool_result",
 	claims: func(payload object) bool {
 		return payload.text("host") == "omp" || payload.has("toolCallId") && payload.has("type")
 	},
@@ -21,7 +25,11 @@ var omp = Host{
 		event.Name = payload.text("type")
 		event.Kind = map[string]Kind{
 			"tool_call": BeforeTool, "tool_result": AfterTool, "session_stop": TurnEnd, "session_compact": Compacted,
+			"session_start": SessionStart, "session_switch": SessionStart, "agent_start": Prompt, "subagent_end": SubagentEnd, "session_shutdown": SessionEnd,
 		}[event.Name]
+		event.Replaces = event.Name == "session_switch"
+		tool := payload.text("toolName")
+		event.readCall(payload.text("toolCallId"), tool, payload["input"])
 		input, details := payload.child("input"), payload.child("details")
 		paths := append(details.texts("resolvedPath", "path"), details.each("perFileResults", "path")...)
 		if source := details.child("meta").child("source"); source.text("type") == "path" {
@@ -30,18 +38,24 @@ var omp = Host{
 		if len(paths) == 0 {
 			// Other than files, its tools take URLs.
 			for _, path := range append(input.texts("path", "file_path"), field[[]string](input, "paths")...) {
-				if !strings.Contains(path, "://") {
+				if !strings.Contains(path, "://") && !slices.Contains(paths, path) {
 					paths = append(paths, path)
 				}
 			}
 		}
-		switch tool := payload.text("toolName"); {
-		case tool == "bash":
-			event.Command, event.Project, event.Dir = input.text("command"), event.Dir, files.From(event.Dir, input.text("cwd"))
-		case (tool == "write" || tool == "edit") && !field[bool](payload, "isError"):
-			event.Edited = paths
+		switch tool {
+		case "bash":
+			event.readShell(input.text("command"), input.text("cwd"))
+		case "write", "edit":
+			event.Edited, event.Original = paths, field[*string](details, "oldText")
+			// An edit of several files may fail after it has written some.
+			event.Failed = field[bool](payload, "isError") && len(paths) == 1
+			// A write to xd:// runs another tool. One of an MCP server has events of its own, under the same id.
+			if device, ok := strings.CutPrefix(input.text("path"), "xd://"); ok {
+				event.Call, event.Opaque = event.Call+" "+device, !strings.HasPrefix(device, "mcp__")
+			}
 		default:
-			event.Seen = paths
+			event.Seen, event.Opaque = paths, !text.Among(tool, ompReaders)
 		}
 	},
 	reply: adapterReply,

@@ -50,7 +50,7 @@ func TestWhatALineNames(t *testing.T) {
 		"2to3 -w a.py":                      "a.py",
 		"mkdir n/ && cd n && tee a":         "n/a",
 		"(cd src; touch a); touch b ~/c":    "/home/c b src/a",
-		"ruff format src/*.py '*.md'":       "*.md src/*.py",
+		"black -q src/*.py '*.md'":          "*.md src/*.py",
 		"touch '[id]'/{a,b}":                `\[id\]/{a,b}`,
 		"rm a src":                          "a src/**",
 		"cp a b":                            "b",
@@ -118,6 +118,17 @@ func FuzzEffects(f *testing.F) {
 		for _, path := range e.Paths {
 			if e.ReadOnly || !filepath.IsAbs(path) || !e.Names(path) {
 				t.Errorf("%q: %+v", line, e)
+			}
+		}
+	})
+}
+
+func FuzzPatchPaths(f *testing.F) {
+	f.Add("*** Begin Patch\r\n*** Add File: a b.go\r\n+*** Add File: no\r\n")
+	f.Fuzz(func(t *testing.T, patch string) {
+		for _, path := range PatchPaths(patch) {
+			if path == "" || strings.Contains(path, "\n") || !strings.Contains(patch, path) {
+				t.Errorf("%q names %q", patch, path)
 			}
 		}
 	})

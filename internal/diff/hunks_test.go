@@ -110,3 +110,12 @@ func TestMixedLineEndsStayWhereTheyWere(t *testing.T) {
 		}
 	}
 }
+
+func TestLinesThatStayArePiecesOfTheirOwn(t *testing.T) {
+	for _, c := range [][2]string{{"a=1\n", "a = 1\n"}, {"f(a, b)\n", "f(a,\nf(a, b)\n"}, {"x\n", " x\nx\n"}} {
+		before, after := Bare("top\nnext\n"+c[0]+"x\ny\nz\n"), Bare("top\nnext\n"+c[1]+"x\ny\nz\n")
+		if all := pieces(before, after); slices.ContainsFunc(all, func(h Hunk) bool { return h.Old.End-h.Old.Start > 1 }) {
+			t.Errorf("%q: %v", c, all)
+		}
+	}
+}

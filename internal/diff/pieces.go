@@ -2,6 +2,7 @@ package diff
 
 import (
 	"hash/fnv"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -10,8 +11,14 @@ import (
 // token, and sets blank lines apart. The pieces cover both texts, and some are
 // the same in both. Tokens serve where lines cannot: a formatter may change every line.
 func pieces(before, after []string) (all []Hunk) {
-	oldTokens, oldStarts := tokenize(before)
-	newTokens, newStarts := tokenize(after)
+	head, tail := sharedEnds(before, after)
+	oldTokens, oldStarts := tokenize(before[head : len(before)-tail])
+	newTokens, newStarts := tokenize(after[head : len(after)-tail])
+	if n := min(len(oldTokens), len(newTokens)); len(oldTokens) != len(newTokens) && slices.Equal(oldTokens[:n], newTokens[:n]) {
+		tail = 0 // the tokens part only there
+		oldTokens, oldStarts = tokenize(before[head:])
+		newTokens, newStarts = tokenize(after[head:])
+	}
 	matches, _ := align(oldTokens, newTokens) // a wrong cut only fails the proof
 	i, j := 0, 0
 	cut := func(oldEnd, newEnd int) {
@@ -41,11 +48,28 @@ func pieces(before, after []string) (all []Hunk) {
 	}
 	for _, m := range matches {
 		if x, y := oldStarts[m.old], newStarts[m.new]; x >= 0 && y >= 0 {
-			upTo(x, y)
+			upTo(head+x, head+y)
+		}
+	}
+	for ; tail > 0; tail-- {
+		if !blank(before[len(before)-tail]) {
+			upTo(len(before)-tail, len(after)-tail)
 		}
 	}
 	upTo(len(before), len(after))
 	return all
+}
+
+// sharedEnds counts the lines at either end that need no tokens, which is most of a file.
+func sharedEnds(before, after []string) (head, tail int) {
+	most := min(len(before), len(after))
+	for head < most && before[head] == after[head] {
+		head++
+	}
+	for head+tail < most && before[len(before)-tail-1] == after[len(after)-tail-1] {
+		tail++
+	}
+	return head, tail
 }
 
 // tokenize also gives, per token, the line that it starts, or -1.

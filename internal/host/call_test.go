@@ -52,10 +52,10 @@ func TestWhatRecordedEventsSay(t *testing.T) {
 		"gemini/BeforeTool-run_shell_command": "before opaque shell unheard",
 		"gemini/AfterTool-read_file":          "after",
 		"gemini/AfterTool-replace":            "after was-39-bytes /r/pkg/a.go",
-		"gemini/AfterTool-replace-failed":     "after failed /r/n.py",
+		"gemini/AfterTool-replace-failed":     "after failed unheard /r/n.py",
 		"gemini/SessionEnd":                   "end unheard",
 
-		"copilot/userPromptSubmitted":                       "prompt unheard",
+		"copilot/userPromptSubmitted":                       "prompt",
 		"copilot/preToolUse-task":                           "before",
 		"copilot/preToolUse-bash-subagent":                  "before opaque shell subagent",
 		"copilot/PostToolUse-Bash-subagent-claude-settings": "after opaque shell subagent",

@@ -48,11 +48,10 @@ var claude = Host{
 	},
 	Setup: Setup{
 		File: ".claude/settings.json", Signs: []string{".claude", "CLAUDE.md"},
-		Events: []Hook{
-			{"SessionStart", ""}, {"PreToolUse", "Write|Edit|MultiEdit|NotebookEdit"}, {"PostToolUse", ""},
-			{"PostToolUseFailure", "Bash"}, {"InstructionsLoaded", ""}, {"Stop", ""}, {"SessionEnd", ""},
+		Events: []string{
+			"SessionStart", "PreToolUse", "PostToolUse", "PostToolUseFailure", "InstructionsLoaded", "Stop", "SessionEnd", "UserPromptSubmit", "SubagentStop",
 		},
-		Entry: grouped(60),
+		Entry: func(_, command string) any { return grouped(command, 60) },
 	},
 }
 
@@ -107,16 +106,12 @@ func nestedReply(event Event, message string, objects bool) Reply {
 	return answer(fields{"hookSpecificOutput": fields{"hookEventName": cmp.Or(event.Name, "PostToolUse"), "additionalContext": message}})
 }
 
-func grouped(timeout int) func(matcher, command string) any {
+// grouped is an entry for all tools: any that we do not know may write.
+func grouped(command string, timeout int) any {
 	type hook struct {
 		Type    string `json:"type"`
 		Command string `json:"command"`
 		Timeout int    `json:"timeout"`
 	}
-	return func(matcher, command string) any {
-		return struct {
-			Matcher string `json:"matcher,omitempty"`
-			Hooks   []hook `json:"hooks"`
-		}{matcher, []hook{{"command", command, timeout}}}
-	}
+	return fields{"hooks": []hook{{"command", command, timeout}}}
 }

@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -16,7 +17,9 @@ import (
 const codexHooks = ".codex/hooks.json"
 
 const codexReaders = "update_plan view_image web_search request_user_input tool_search spawn_agent send_input send_message wait_agent resume_agent " +
-	"close_agent list_mcp_resources list_mcp_resource_templates read_mcp_resource get_goal create_goal update_goal list_agent_models"
+	"close_agent list_mcp_resources list_mcp_resource_templates read_mcp_resource message_user get_goal create_goal update_goal list_agent_models"
+
+var codexEvents = []string{"SessionStart", "PreToolUse", "PostToolUse", "Stop", "SessionEnd", "UserPromptSubmit", "SubagentStop"}
 
 var codex = Host{
 	Name:      "codex",
@@ -42,8 +45,13 @@ var codex = Host{
 	reply: nestedReply,
 	Setup: Setup{
 		File: codexHooks, Signs: []string{".codex"},
-		Events:  []Hook{{"SessionStart", ""}, {"PreToolUse", "apply_patch"}, {"PostToolUse", ""}, {"Stop", ""}},
-		Entry:   grouped(60),
+		Events: codexEvents,
+		Entry: func(event, command string) any {
+			if event == "SessionEnd" {
+				return grouped(command, 3) // the most that it allows
+			}
+			return grouped(command, 60)
+		},
 		Trust:   "start codex here, trust the folder, and approve handrail's hooks in /hooks",
 		HomeVar: "CODEX_HOME", TrustFile: "config.toml", TrustLapses: true,
 		Trusted: func(config []byte, top string) (bool, error) {
@@ -57,12 +65,14 @@ var codex = Host{
 			if toml.Unmarshal(config, &settings) != nil {
 				debug.Log("codex's config does not parse") // the error may quote it
 			}
+			approved := map[string]bool{}
 			for key, state := range settings.Hooks.State {
-				if strings.HasPrefix(key, filepath.Join(top, codexHooks)+":post_tool_use:") && state["trusted_hash"] != nil {
-					return true, nil
+				if place, ok := strings.CutPrefix(key, filepath.Join(top, codexHooks)+":"); ok && state["trusted_hash"] != nil {
+					event, _, _ := strings.Cut(place, ":")
+					approved[strings.ReplaceAll(event, "_", "")] = true
 				}
 			}
-			return false, nil
+			return !slices.ContainsFunc(codexEvents, func(event string) bool { return !approved[strings.ToLower(event)] }), nil
 		},
 	},
 }

@@ -18,8 +18,9 @@ const copilotReaders = "view grep rg glob web_fetch web_search ask_user update_t
 var copilot = Host{
 	Name:        "copilot",
 	LoadsOnRead: true,
-	ShellVars:   []string{"COPILOT_AGENT_SESSION_ID"}, ShellRank: 4,
-	heardAt: "preToolUse PreToolUse postToolUse PostToolUse postToolUseFailure PostToolUseFailure sessionStart SessionStart UserPromptSubmit",
+	// In a subagent's shell, it holds an id that no event has.
+	ShellVars: []string{"COPILOT_AGENT_SESSION_ID"}, ShellRank: 4,
+	heardAt: "preToolUse PreToolUse postToolUse PostToolUse postToolUseFailure PostToolUseFailure sessionStart SessionStart userPromptSubmitted UserPromptSubmit",
 	claims:  func(payload object) bool { return payload.has("sessionId", "timestamp") },
 	read: func(payload object, event *Event) {
 		if payload.has("sessionId") {
@@ -60,16 +61,15 @@ var copilot = Host{
 	},
 	Setup: Setup{
 		File: ".github/hooks/handrail.json", Signs: []string{".github/hooks", ".github/copilot-instructions.md"}, Version: 1,
-		Events: []Hook{
-			{"sessionStart", ""}, {"preToolUse", "create|edit|apply_patch"}, {"postToolUse", ""}, {"preCompact", ""}, {"agentStop", ""}, {"sessionEnd", ""},
+		Events: []string{
+			"sessionStart", "preToolUse", "postToolUse", "preCompact", "agentStop", "sessionEnd", "userPromptSubmitted", "postToolUseFailure", "subagentStop",
 		},
-		Entry: func(matcher, command string) any {
+		Entry: func(_, command string) any {
 			return struct {
 				Type    string `json:"type"`
-				Matcher string `json:"matcher,omitempty"`
 				Bash    string `json:"bash"`
 				Timeout int    `json:"timeoutSec"`
-			}{"command", matcher, command, 60}
+			}{"command", command, 60}
 		},
 		Trust:   "start copilot here and trust the folder for future sessions",
 		HomeVar: "COPILOT_HOME", TrustFile: "config.json",

@@ -36,7 +36,7 @@ var cursor = Host{
 	},
 	Setup: Setup{
 		File: ".cursor/hooks.json", Signs: []string{".cursor"}, Program: "cursor-agent", Version: 1,
-		Events: []Hook{{"sessionStart", ""}, {"postToolUse", ""}, {"preCompact", ""}, {"stop", ""}},
+		Events: []string{"sessionStart", "postToolUse", "preCompact", "stop", "sessionEnd", "beforeSubmitPrompt", "preToolUse", "postToolUseFailure"},
 		Entry:  func(_, command string) any { return fields{"command": command} },
 		Caveat: "it follows Cursor's docs and is untested",
 	},

@@ -27,11 +27,13 @@ var gemini = Host{
 	},
 	read: func(payload object, event *Event) {
 		readCommon(payload, event)
-		input := payload.child("tool_input")
+		input, response := payload.child("tool_input"), payload.child("tool_response")
+		if response.child("error") != nil {
+			event.Name, event.Failed = "AfterTool.error", true // the model gets the error alone
+		}
 		switch tool := payload.text("tool_name"); tool {
 		case "write_file", "replace":
-			response := payload.child("tool_response")
-			event.Edited, event.Failed = input.texts("file_path"), response.child("error") != nil
+			event.Edited = input.texts("file_path")
 			event.Original = field[*string](response.child("returnDisplay"), "originalContent")
 		case "run_shell_command":
 			event.readShell(input.text("command"), input.text("dir_path"))
@@ -42,10 +44,8 @@ var gemini = Host{
 	reply: nestedReply,
 	Setup: Setup{
 		File: ".gemini/settings.json", Signs: []string{".gemini", "GEMINI.md"},
-		Events: []Hook{
-			{"SessionStart", ""}, {"BeforeTool", "write_file|replace|run_shell_command"}, {"AfterTool", ""}, {"AfterAgent", ""}, {"SessionEnd", ""},
-		},
-		Entry:     grouped(60_000),
+		Events:    []string{"SessionStart", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd", "BeforeAgent"},
+		Entry:     func(_, command string) any { return grouped(command, 60_000) },
 		Trust:     "start gemini here and trust the folder",
 		TrustFile: "trustedFolders.json",
 		Trusted: func(config []byte, top string) (bool, error) {

@@ -113,9 +113,10 @@ type Setup struct {
 	// Adapter is that file's whole content, for a host that runs hooks in its own process.
 	Adapter string
 	// Otherwise the file is JSON with Version, if not 0, and with Entry under "hooks" for each event.
+	// A new event goes last, where renewing an older file puts it.
 	Version int
-	Events  []Hook
-	Entry   func(matcher, command string) any
+	Events  []string
+	Entry   func(event, command string) any
 	// Signs are files or directories that show a repository to use the host.
 	Signs []string
 	// Program is its command, if not the host's name.
@@ -129,9 +130,6 @@ type Setup struct {
 	// Caveat is said on installing.
 	Caveat string
 }
-
-// Hook is an event to listen to, for the tools that Matcher picks; "" is all.
-type Hook struct{ Event, Matcher string }
 
 // Reply is a hook's answer.
 type Reply struct {
@@ -164,6 +162,9 @@ func Parse(data []byte, cwd string) (event Event, err error) {
 	}
 	if event.Agent == event.Session {
 		event.Agent = ""
+	}
+	if event.Kind == SubagentEnd && event.Agent == "" {
+		event.Kind = Other // the host does not say which
 	}
 	if event.Kind != BeforeTool && event.Kind != AfterTool {
 		event.Opaque = false

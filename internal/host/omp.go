@@ -25,7 +25,7 @@ var omp = Host{
 		event.Name = payload.text("type")
 		event.Kind = map[string]Kind{
 			"tool_call": BeforeTool, "tool_result": AfterTool, "session_stop": TurnEnd, "session_compact": Compacted,
-			"session_start": SessionStart, "session_switch": SessionStart, "agent_start": Prompt, "subagent_end": SubagentEnd, "session_shutdown": SessionEnd,
+			"session_start": SessionStart, "session_switch": SessionStart, "agent_start": Prompt, "agent_end": SubagentEnd, "session_shutdown": SessionEnd,
 		}[event.Name]
 		event.Replaces = event.Name == "session_switch"
 		tool := payload.text("toolName")

@@ -27,7 +27,7 @@ var openCode = Host{
 		event.Name, event.Agent = cmp.Or(payload.text("type"), "tool"), input.text("sessionID")
 		event.Session = cmp.Or(event.Session, event.Agent)
 		event.Kind = map[string]Kind{
-			"tool": AfterTool, "tool.error": AfterTool, "chat.message": Prompt, "session.idle": TurnEnd, "session.compacted": Compacted, "session.end": SessionEnd,
+			"tool": AfterTool, "tool.error": AfterTool, "chat.message": Prompt, "session.idle": TurnEnd, "session.compacted": Compacted, "dispose": SessionEnd,
 		}[event.Name]
 		if output.has("args") {
 			event.Name, event.Kind, holder = "tool.before", BeforeTool, output

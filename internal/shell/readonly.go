@@ -9,7 +9,7 @@ import (
 )
 
 // readers write no file, whatever their arguments.
-const readers = ": [ basename cat cd cmp column comm cut date df diff dirname du echo egrep exit expr false fgrep fold grep head hexdump " +
+const readers = ": [ basename break cat cd cmp column comm continue cut date df diff dirname du echo egrep exit expr false fgrep fold grep head hexdump " +
 	"id jq ls md5sum nl nproc od paste pgrep popd printenv printf ps pushd pwd read readlink realpath rev seq set sha1sum sha256sum shasum " +
 	"sleep stat strings tac tail test tr true type uname unset wait wc which whoami"
 

@@ -3,6 +3,7 @@ package hosts
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -10,7 +11,12 @@ import (
 	"github.com/handrail/handrail/internal/testbed/agents"
 )
 
-func TestMain(m *testing.M) { os.Exit(testbed.Build(m).Run()) }
+func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) == "handrail" {
+		os.Exit(listen())
+	}
+	os.Exit(testbed.Build(m).Run())
+}
 
 // project has a linter, a formatter and two leaves.
 func project(t *testing.T, h agents.Host) *testbed.Repo {
@@ -26,6 +32,14 @@ func project(t *testing.T, h agents.Host) *testbed.Repo {
 	}
 	repo.CommitAll()
 	return repo
+}
+
+// wire installs our hooks, and has the host trust them.
+func wire(repo *testbed.Repo, h agents.Host, more ...string) {
+	repo.Must(append([]string{"handrail", "install", h.Name}, more...)...)
+	if h.Trust != nil {
+		h.Trust(repo)
+	}
 }
 
 func expectOnce(t *testing.T, request string, texts ...string) {
@@ -91,10 +105,7 @@ func TestATeammateWithoutTheBinariesCanWork(t *testing.T) {
 	for _, h := range agents.All {
 		t.Run(h.Name, func(t *testing.T) {
 			repo := project(t, h)
-			repo.Must("handrail", "install", h.Name, "claude")
-			if h.Trust != nil {
-				h.Trust(repo)
-			}
+			wire(repo, h, "claude")
 			h.WithoutHandrail = true
 			requests := h.Run(repo, h.Write(repo.Path("a/new.py"), "x=1\n"), h.Shell("git add a/new.py && git commit -q -m mine"))
 			if strings.Contains(requests[1], "handrail is not installed") {
@@ -116,10 +127,7 @@ func TestAWholeProjectLinterCatchesUpWhenTheAgentStops(t *testing.T) {
 			repo.Write("go.mod", "module example.com/m\n\ngo 1.26\n")
 			repo.Write(".golangci.yml", "version: '2'\nlinters: {default: none, enable: [unused]}\n")
 			repo.Write(".handrail.toml", "lint.debounce = '1h'\n")
-			repo.Must("handrail", "install", h.Name)
-			if h.Trust != nil {
-				h.Trust(repo)
-			}
+			wire(repo, h)
 			requests := h.Run(repo, h.Write(repo.Path("one.go"), "package m\n"), h.Write(repo.Path("two.go"), "package m\n\nfunc idle() {}\n"))
 			if len(requests) != 4 || strings.Contains(requests[2], "is unused") {
 				t.Fatalf("%d requests, want one more after the turn's end", len(requests))

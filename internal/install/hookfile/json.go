@@ -40,15 +40,15 @@ func AddToHost(setup host.Setup, content string) (string, error) {
 			return fmt.Errorf(`line %d: "hooks" is not an object`, d.line(member(root, "hooks")))
 		}
 		var wired []*hujson.Array
-		for _, hook := range setup.Events {
-			if member(hooks, hook.Event) == nil {
-				d.addMember(hooks, 2, hook.Event, []any{})
+		for _, event := range setup.Events {
+			if member(hooks, event) == nil {
+				d.addMember(hooks, 2, event, []any{})
 			}
-			entries := asList(member(hooks, hook.Event))
+			entries := asList(member(hooks, event))
 			if entries == nil {
-				return fmt.Errorf("line %d: %q is not a list", d.line(member(hooks, hook.Event)), hook.Event)
+				return fmt.Errorf("line %d: %q is not a list", d.line(member(hooks, event)), event)
 			}
-			d.wire(entries, setup.Entry(hook.Matcher, commandFor(hook.Event)))
+			d.wire(entries, setup.Entry(event, commandFor(event)))
 			wired = append(wired, entries)
 		}
 		removeMembers(hooks, func(entries *hujson.Value) bool { return !slices.Contains(wired, asList(entries)) && strip(entries) })

@@ -21,11 +21,49 @@ type Call struct {
 	Args any
 }
 
+// Meanwhile stands among the calls: the model waits there while the test does something else.
+func Meanwhile(do func()) Call { return Call{Args: do} }
+
+// prompt tells the main conversation's requests from a subagent's.
+const prompt = "Do-the-main-task"
+
 // model answers each request that offers tools with its next call, and all others with "done".
 type model struct {
-	mu       sync.Mutex
-	calls    []Call
+	mu sync.Mutex
+	// scripts holds the calls left to each conversation, by its prompt.
+	scripts map[string][]Call
+	// requests are the main conversation's.
 	requests []string
+	// errands takes a Meanwhile to the test's goroutine.
+	errands chan func()
+}
+
+func (m *model) next(request string) *Call {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	conversation := prompt
+	if strings.Contains(request, prompt) {
+		m.requests = append(m.requests, request)
+	} else {
+		conversation = ""
+		for task := range m.scripts {
+			if strings.Contains(request, task) {
+				conversation = task
+			}
+		}
+	}
+	for len(m.scripts[conversation]) > 0 {
+		call := m.scripts[conversation][0]
+		m.scripts[conversation] = m.scripts[conversation][1:]
+		do, isErrand := call.Args.(func())
+		if !isErrand {
+			return &call
+		}
+		done := make(chan bool)
+		m.errands <- func() { defer close(done); do() }
+		<-done
+	}
+	return nil
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -41,13 +79,9 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
 	var call *Call
 	if len(request.Tools) > 0 {
-		if m.requests = append(m.requests, textOf(body)); len(m.calls) > 0 {
-			call, m.calls = &m.calls[0], m.calls[1:]
-		}
+		call = m.next(textOf(body))
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range wire(fmt.Sprint(rand.Uint32()), call) {

@@ -1,5 +1,7 @@
 package agents
 
+import "strings"
+
 // wires maps each model API's route to the stream that makes a call or, with none, says "done".
 var wires = map[string]func(id string, call *Call) []any{
 	"/v1/messages": func(id string, call *Call) []any {
@@ -22,6 +24,9 @@ var wires = map[string]func(id string, call *Call) []any{
 		item := object{"type": "message", "role": "assistant", "id": "m" + id, "content": []any{object{"type": "output_text", "text": "done"}}}
 		if call != nil {
 			item = object{"type": "function_call", "call_id": "call_" + id, "name": call.Name, "arguments": encode(call.Args)}
+			if namespace, name, ok := strings.Cut(call.Name, "."); ok {
+				item["namespace"], item["name"] = namespace, name
+			}
 			if text, freeForm := call.Args.(string); freeForm {
 				item = object{"type": "custom_tool_call", "call_id": "call_" + id, "name": call.Name, "input": text}
 			}

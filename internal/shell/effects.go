@@ -94,8 +94,9 @@ func (n *namer) command() {
 	case name == "sed":
 		_, files := sedScripts(args)
 		n.files(files)
+	case runsTests(n.at.Argv):
 	default:
-		n.files(args)
+		n.files(withoutScript(n.at.Argv)[1:])
 		if text.Among(name, "patch apply_patch applypatch") {
 			n.files(patched(strings.Join(append(args[:len(args):len(args)], n.at.stdin), "\n")))
 		} else if slices.ContainsFunc(n.at.Argv, interprets) {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/handrail/handrail/internal/text"
@@ -8,6 +9,15 @@ import (
 
 func interprets(word string) bool {
 	return text.Among(strings.TrimRight(Program(word), "0123456789."), "python py pypy node nodejs bun deno tsx ruby perl php lua rscript pwsh awk gawk")
+}
+
+// withoutScript drops the word after an interpreter, which is a flag or a script that is only read.
+func withoutScript(argv []string) []string {
+	at := slices.IndexFunc(argv, func(word string) bool { return interprets(word) || isShell(Program(word)) })
+	if at < 0 || at > 0 && !text.Among(Program(argv[0]), launchers) || at+1 == len(argv) {
+		return argv
+	}
+	return slices.Concat(argv[:at+1], argv[at+2:])
 }
 
 // quoted lists a script's strings that could be paths. It pairs no quotes, so an apostrophe cannot put it out of step.

@@ -56,6 +56,23 @@ func onlyReads(argv []string) (reads, sure bool) {
 	return reads, !slices.ContainsFunc(args, unknown)
 }
 
+// launchers run the program that a later word names.
+const launchers = "uv uvx poetry pipenv pdm hatch npx npm pnpm yarn bunx bundle"
+
+// runsTests reports whether a command runs tests or checks types. It only reads the files
+// that it is given, and takes long enough for a person to save one of them.
+func runsTests(argv []string) bool {
+	for _, word := range argv {
+		name := path.Base(word)
+		if text.Among(name, "test --test unittest pytest jest vitest mocha rspec phpunit mypy pyright tsc") {
+			return true
+		} else if !interprets(word) && !text.Among(name, launchers+" go cargo run exec -m") {
+			break
+		}
+	}
+	return false
+}
+
 // sedScripts parts sed's scripts from its files.
 func sedScripts(args []string) (scripts, files []string) {
 	for i := 0; i < len(args); i++ {

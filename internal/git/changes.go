@@ -89,7 +89,12 @@ func (r *Repo) Ignored(ctx context.Context, paths ...string) (map[string]bool, e
 		return ignored, nil
 	}
 	// "./" keeps a leading colon from being read as pathspec magic.
-	out, err := r.feed(ctx, "./"+strings.Join(paths, "\x00./")+"\x00", "check-ignore", "-z", "--stdin")
+	list := "./" + strings.Join(paths, "\x00./") + "\x00"
+	// The index costs by the repository's size, and only matters for a path that a pattern matches.
+	out, err := r.feed(ctx, list, "check-ignore", "-z", "--stdin", "--no-index")
+	if out != "" {
+		out, err = r.feed(ctx, list, "check-ignore", "-z", "--stdin")
+	}
 	if err != nil && !exitedWith(err, 1) {
 		return nil, err
 	}
@@ -115,22 +120,31 @@ func (r *Repo) Attributes(ctx context.Context, paths []string, names ...string) 
 	return values, err
 }
 
-// Status lists every uncommitted change within the pathspecs, with HEAD's blob
-// as OldBlob and the staged one as Blob.
-func (r *Repo) Status(ctx context.Context, specs ...string) (changes []Change, err error) {
-	out, err := r.run(ctx, append([]string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--"}, specs...)...)
+// Status lists every uncommitted change within the pathspecs, with HEAD's entry as the old one
+// and the staged one as the new. Status is 'U' for a conflict, '?' if untracked, and else 'M'.
+func (r *Repo) Status(ctx context.Context, specs ...string) ([]Change, error) {
+	return r.status(ctx, "--ignore-submodules=dirty", specs)
+}
+
+// Dirty is the quickest Status that misses no file of this work tree's own.
+func (r *Repo) Dirty(ctx context.Context, specs ...string) ([]Change, error) {
+	return r.status(ctx, "--ignore-submodules=all", specs)
+}
+
+func (r *Repo) status(ctx context.Context, submodules string, specs []string) (changes []Change, err error) {
+	out, err := r.run(ctx, append([]string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", submodules, "--"}, specs...)...)
 	listed := map[string]bool{}
 	for _, line := range fields(out) {
 		var change Change
 		switch line[0] {
 		case '1':
 			words := strings.SplitN(line, " ", 9)
-			change = Change{OldBlob: nonZero(words[6]), Blob: nonZero(words[7]), Path: words[8]}
+			change = Change{Status: 'M', OldMode: words[3], Mode: words[4], OldBlob: nonZero(words[6]), Blob: nonZero(words[7]), Path: words[8]}
 		case 'u':
 			words := strings.SplitN(line, " ", 11)
-			change = Change{OldBlob: nonZero(words[8]), Path: words[10]}
+			change = Change{Status: 'U', OldMode: words[4], OldBlob: nonZero(words[8]), Path: words[10]}
 		case '?':
-			change = Change{Path: line[2:]}
+			change = Change{Status: '?', Path: line[2:]}
 		}
 		// After git rm --cached, a path comes twice.
 		if change.Path != "" && !listed[change.Path] {
@@ -138,4 +152,17 @@ func (r *Repo) Status(ctx context.Context, specs ...string) (changes []Change, e
 		}
 	}
 	return changes, err
+}
+
+// Old is the entry that the change starts from.
+func (c Change) Old() Entry { return entryOf(c.OldMode, c.OldBlob) }
+
+// New is the entry that it ends at.
+func (c Change) New() Entry { return entryOf(c.Mode, c.Blob) }
+
+func entryOf(mode, blob string) Entry {
+	if blob == "" {
+		return Entry{}
+	}
+	return Entry{mode, blob}
 }

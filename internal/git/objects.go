@@ -50,22 +50,42 @@ func (r *Repo) against(ctx context.Context, rev string, command func(tree string
 	return command(empty)
 }
 
-// Blobs maps those of paths that are in rev to their object ids, directories aside.
-func (r *Repo) Blobs(ctx context.Context, rev string, paths []string) (map[string]string, error) {
+// Entry is what a tree or the index has at a path. The zero value is nothing.
+type Entry struct{ Mode, Blob string }
+
+// Entries returns those of the paths that are in rev, directories aside.
+func (r *Repo) Entries(ctx context.Context, rev string, paths []string) (map[string]Entry, error) {
+	wanted, entries := map[string]bool{}, map[string]Entry{}
+	if len(paths) == 0 {
+		return entries, nil
+	}
 	out, err := r.against(ctx, rev, func(tree string) (string, error) {
 		return r.run(ctx, append([]string{"ls-tree", "-r", "-z", tree, "--"}, narrowTo(paths)...)...)
 	})
-	wanted, blobs := map[string]bool{}, map[string]string{}
 	for _, path := range paths {
 		wanted[path] = true
 	}
 	for _, entry := range fields(out) {
 		if info, path, _ := strings.Cut(entry, "\t"); wanted[path] {
-			blobs[path] = strings.Fields(info)[2]
+			words := strings.Fields(info)
+			entries[path] = Entry{words[0], words[2]}
 		}
+	}
+	return entries, err
+}
+
+// Blobs is Entries without the modes.
+func (r *Repo) Blobs(ctx context.Context, rev string, paths []string) (map[string]string, error) {
+	entries, err := r.Entries(ctx, rev, paths)
+	blobs := map[string]string{}
+	for path, entry := range entries {
+		blobs[path] = entry.Blob
 	}
 	return blobs, err
 }
+
+// Submodule is the mode of an entry that is one.
+const Submodule = "160000"
 
 // IsFile tells a regular file's mode from a link's, a submodule's or none.
 func IsFile(mode string) bool { return strings.HasPrefix(mode, "100") }

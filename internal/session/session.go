@@ -32,9 +32,11 @@ type Session struct {
 	// ID is empty for a person.
 	ID string `json:"id,omitempty"`
 	// Host is the agent host that issued ID, if one did.
-	Host    string    `json:"host,omitempty"`
-	Process Process   `json:"process"`
-	Seen    time.Time `json:"seen"`
+	Host string `json:"host,omitempty"`
+	// Subagent is set for a helper of the agent, which shares its ID.
+	Subagent string    `json:"subagent,omitempty"`
+	Process  Process   `json:"process"`
+	Seen     time.Time `json:"seen"`
 }
 
 // Ancestors is the chain of processes above us, nearest first.
@@ -107,10 +109,18 @@ func (s Session) Agent() bool { return s.ID != "" }
 
 // Key is the same for all calls of one session.
 func (s Session) Key() string {
-	if s.Agent() {
+	if s.Subagent != "" {
+		return "agent " + s.ID + "/" + s.Subagent
+	} else if s.Agent() {
 		return "agent " + s.ID
 	}
 	return fmt.Sprint("person ", s.Process.Pid, " ", s.Process.Start)
+}
+
+// Parent is the session itself, or the one whose subagent it is.
+func (s Session) Parent() Session {
+	s.Subagent = ""
+	return s
 }
 
 // Succeeds reports whether s is old under a new id, as after /clear.
@@ -121,6 +131,9 @@ func (s Session) Succeeds(old Session) bool {
 func (s Session) String() string {
 	if !s.Agent() {
 		return fmt.Sprintf("a person (pid %d)", s.Process.Pid)
+	}
+	if s.Subagent != "" {
+		s.ID += ", subagent " + s.Subagent
 	}
 	return fmt.Sprintf("%s session %s (pid %d)", cmp.Or(s.Host, "agent"), s.ID, s.Process.Pid)
 }

@@ -30,7 +30,8 @@ type Settings struct {
 		ToolTime  Duration `toml:"tool_time"`
 	} `toml:"limits"`
 	Guard struct {
-		Own Globs `toml:"own"`
+		Own  Globs    `toml:"own"`
+		Idle Duration `toml:"idle"`
 	} `toml:"guard"`
 	Handoff struct {
 		Path string `toml:"path"`
@@ -60,6 +61,7 @@ func Default() Settings {
 	s.Lint.Debounce.Duration = 30 * time.Second
 	s.Limits.EventTime.Duration = 45 * time.Second
 	s.Limits.ToolTime.Duration = 10 * time.Minute
+	s.Guard.Idle.Duration = 2 * time.Hour
 	s.Handoff.Path = NoteDir + "/{lane}.md"
 	s.Leaf.Names = []string{"AGENTS.md"}
 	s.Leaf.InlineBytes = 6144

@@ -35,6 +35,9 @@ func InGit(gitDir string) Dir {
 	return Dir{filepath.Join(gitDir, "handrail", version), 0o777}
 }
 
+// Private is state in a git directory that holds users' content. Its name carries its own version.
+func Private(gitDir, name string) Dir { return Dir{filepath.Join(gitDir, "handrail", name), 0o700} }
+
 // Scratch is the directory for temporary files, where a kill leaves nothing to git add.
 func Scratch(gitDir string) string {
 	dir := InGit(gitDir).Sub("tmp")
@@ -164,6 +167,11 @@ func (d Dir) Save(name string, value any) error {
 	if err != nil {
 		return err
 	}
+	return d.Write(name, content)
+}
+
+// Write atomically stores bytes as an entry.
+func (d Dir) Write(name string, content []byte) error {
 	if err := d.Make(); err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package weave
 import (
 	"slices"
 	"strings"
+
+	"github.com/handrail/handrail/internal/diff"
 )
 
 // The bits of the versions under comparison.
@@ -80,11 +82,8 @@ func (c *Comparison) writer(h *Hunk) *Hunk {
 		return h
 	}
 	if own := slices.Concat(c.added[h], c.removed[h]); len(own) > 0 && !slices.ContainsFunc(own, func(r *row) bool { return !Trivial(r.text) }) {
-		start, _ := slices.BinarySearchFunc(c.rows, own[0].region, func(r *row, region int) int { return r.region - region })
-		for _, r := range c.rows[start:] {
-			if r.base && r.target {
-				break
-			} else if r.target && !Trivial(r.text) {
+		for _, r := range c.region(own[0]) {
+			if r.target && !Trivial(r.text) {
 				return c.origin(r.add)
 			}
 		}
@@ -124,6 +123,40 @@ func (c *Comparison) remover(h *Hunk) *Hunk {
 	return c.remover(heir)
 }
 
+// unformatted finds, for lines that only the base has ever had, the hunk beside
+// them that says the same: it was formatted on its way into a commit, and not on disk.
+func (c *Comparison) unformatted(h *Hunk) *Hunk {
+	if h.ID != 0 {
+		return h
+	}
+	var said strings.Builder
+	for _, r := range c.removed[h] {
+		if r.base {
+			said.WriteString(diff.Letters(r.text))
+		}
+	}
+	beside := slices.DeleteFunc(slices.Clone(c.region(c.removed[h][0])), func(r *row) bool { return r.base || Trivial(r.text) })
+	for i, first := range beside {
+		rest, same := said.String(), true
+		for n := i; same && n < len(beside); n++ {
+			if rest, same = strings.CutPrefix(rest, diff.Letters(beside[n].text)); same && rest == "" {
+				return first.add
+			}
+		}
+	}
+	return h
+}
+
+// region lists the rows between the unchanged lines around one.
+func (c *Comparison) region(around *row) []*row {
+	start, _ := slices.BinarySearchFunc(c.rows, around.region, func(r *row, region int) int { return r.region - region })
+	end := start
+	for end < len(c.rows) && (!c.rows[end].base || !c.rows[end].target) {
+		end++
+	}
+	return c.rows[start:end]
+}
+
 // owners gives each changed row the hunk that answers for it.
 func (c *Comparison) owners() map[*row]*Hunk {
 	owners, writers, removers := map[*row]*Hunk{}, map[*Hunk]*Hunk{}, map[*Hunk]*Hunk{}
@@ -141,7 +174,7 @@ func (c *Comparison) owners() map[*row]*Hunk {
 			owners[r] = writers[r.add]
 		default:
 			if removers[r.del] == nil {
-				removers[r.del] = c.remover(r.del)
+				removers[r.del] = c.remover(c.unformatted(r.del))
 			}
 			owners[r] = removers[r.del]
 		}

@@ -123,3 +123,6 @@ func (v Version) File(path string, sources ...File) File {
 	f.Content = out.String()
 	return f
 }
+
+// Body is the same for two versions with the same content.
+func (v Version) Body() string { return v.find(digestLine) + v.Text() }

@@ -113,14 +113,14 @@ func (w *Weave) Hunks() (hunks []*Hunk) {
 }
 
 // Claim gives an author the lines that were added or removed since a time by no one for sure, if wrote says so.
-func (w *Weave) Claim(by Author, since int64, wrote func(text string, added bool) bool) (claimed bool) {
+func (w *Weave) Claim(by Author, since int64, wrote func(was Author, text string, added bool) bool) (claimed bool) {
 	mine := map[*Hunk]*Hunk{}
 	for _, l := range w.lines {
 		role := &l.added
 		if !l.live {
 			role = &l.removed
 		}
-		if h := *role; h != unknown && h.Time >= since && !h.Sure() && wrote(l.text, l.live) {
+		if h := *role; h != unknown && h.Time >= since && !h.Sure() && wrote(h.Author, l.text, l.live) {
 			if mine[h] == nil {
 				mine[h] = w.newHunk(by, h.Time)
 				mine[h].Layout, mine[h].Moved = h.Layout, h.Moved

@@ -83,6 +83,7 @@ func TestEachSessionGetsItsOwnPart(t *testing.T) {
 		{"and that is committed", "x|y", []string{"A:x|a|y", "B:if|  x|  a|  y", "HEAD:if|  x|  y"}, "if|  x|  a|  y", "if|  x|  y"},
 		{"white space alone", "x", []string{"A:x|a( 1 )", "B:x|a(|1)"}, "x|a(|1)", "x"},
 		{"our formatter", "x", []string{"A:x|a('1')", "B:b|x|a('1')", `fmt:b|x||a("1");`}, `x||a("1");`, "b|x"},
+		{"formatted only in the commit", "x|y", []string{"A:x|a('1')|y", `HEAD:x|a(|"1")|y`, "A:x|a('1')|y|c"}, "x|a('1')|y|c", `x|a(|"1")|y`},
 		{"sorted by it", "m|n|o", []string{"A:m|n|o|a", "fmt:a|m|n|o"}, "a|m|n|o", "m|n|o"},
 		{"stash and pop", "x|y|z", []string{"A:a|y|z", "B:a|y|b||c", "git:x|y|z", ":a|y|b||c"}, "a|y|z", "x|y|b||c"},
 		{"stashed", "x|y", []string{"A:a|y", "git:x|y", "B:x|b"}, "x|y", "x|b"},

@@ -1,0 +1,190 @@
+package journal
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/handrail/handrail/internal/diff"
+	"github.com/handrail/handrail/internal/journal/weave"
+)
+
+// lettersByLine keeps what quoting, patch marks and a formatter leave of a text's lines.
+func lettersByLine(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if letters := diff.Letters(line); letters != "" {
+			lines = append(lines, letters)
+		}
+	}
+	return lines
+}
+
+// witness is a call that names a changed file, and what its input says about the change.
+type witness struct {
+	*call
+	lines map[string]bool
+	// texts has each text whole, and edges their first and last lines, which may be parts of lines.
+	texts, edges []string
+	// landed is set if its input shows in the change, and replaces if it quotes what it takes out.
+	landed, replaces bool
+}
+
+// How well a call's input explains a line.
+const (
+	overlaps = 1 + iota
+	quotes
+)
+
+// shortest is the fewest letters that tell anything by being part of a line.
+const shortest = 3
+
+func newWitness(c *call) *witness {
+	w := &witness{call: c, lines: map[string]bool{}}
+	for _, lines := range c.Texts {
+		w.texts, w.edges = append(w.texts, strings.Join(lines, "")), append(w.edges, lines[0], lines[len(lines)-1])
+		for _, line := range lines {
+			w.lines[line] = true
+		}
+	}
+	return w
+}
+
+func (w *witness) explains(letters string) int {
+	within := func(text string) bool { return len(letters) >= shortest && strings.Contains(text, letters) }
+	holds := func(edge string) bool { return len(edge) >= shortest && strings.Contains(letters, edge) }
+	switch {
+	case w.lines[letters]:
+		return quotes
+	case within(w.Command) || slices.ContainsFunc(w.texts, within) || slices.ContainsFunc(w.edges, holds):
+		return overlaps
+	}
+	return 0
+}
+
+// attribution says who made each change to one file, from the calls that were open meanwhile.
+type attribution struct {
+	// open has the calls that may have written the file, and named those of them that name it.
+	open  []*call
+	named []*witness
+	// before and after are the file's versions.
+	before, after weave.Version
+}
+
+func (a attribution) attribute(changes []weave.Change) {
+	if len(a.named) == 0 {
+		weave.All(a.bystander())(changes)
+		return
+	}
+	before, after := diff.Letters(a.before.Text()), diff.Letters(a.after.Text())
+	for _, w := range a.named {
+		if !w.Scans && slices.Contains(w.texts, after) && after != before { // it wrote the whole file
+			weave.All(w.author())(changes)
+			return
+		}
+		w.weigh(changes, before, after)
+	}
+	for _, c := range changes {
+		added := a.explain(c.New, nil)
+		removed := a.explain(c.Old, cmp.Or(added...))
+		// An edit that only takes words out of a line may quote nothing of what is left.
+		if by := cmp.Or(removed...); cmp.Or(added...) == nil && by != nil && by.ending {
+			added = slices.Repeat([]*witness{by}, len(added))
+		}
+		a.fill(c.NewBy, c.New, added, cmp.Or(removed...), true)
+		a.fill(c.OldBy, c.Old, removed, cmp.Or(added...), false)
+	}
+}
+
+func (w *witness) weigh(changes []weave.Change, before, after string) {
+	for _, text := range w.texts {
+		was := strings.Contains(before, text)
+		w.landed, w.replaces = w.landed || was != strings.Contains(after, text), w.replaces || was
+	}
+	quoted := func(line string) bool { return w.lines[diff.Letters(line)] }
+	for _, c := range changes {
+		w.replaces = w.replaces || slices.ContainsFunc(c.Old, quoted)
+		w.landed = w.landed || slices.ContainsFunc(c.Old, quoted) || slices.ContainsFunc(c.New, quoted)
+	}
+}
+
+// explain finds the witness for each line. Between equals it takes the likely one, then the one that is ending.
+func (a attribution) explain(lines []string, likely *witness) []*witness {
+	found := make([]*witness, len(lines))
+	for i, line := range lines {
+		best, letters := 0, diff.Letters(line)
+		for _, w := range a.named {
+			if !weave.IsText(line) || !w.landed && !w.Scans {
+				continue
+			}
+			score := 4 * w.explains(letters)
+			if score > 0 && w == likely {
+				score += 2
+			} else if score > 0 && w.ending {
+				score++
+			}
+			if score > best {
+				found[i], best = w, score
+			} else if score == best && found[i] != nil && found[i].Session != w.Session {
+				found[i] = nil
+			}
+		}
+	}
+	return found
+}
+
+// fill gives the lines their authors. One with no letters goes with the line before it, or after it, or across the change.
+func (a attribution) fill(authors []weave.Author, lines []string, by []*witness, across *witness, added bool) {
+	near, unexplained := cmp.Or(cmp.Or(by...), across), a.unexplained(added)
+	for i, line := range lines {
+		switch near = cmp.Or(by[i], near); {
+		case by[i] != nil || near != nil && weave.Trivial(line):
+			authors[i] = near.author()
+		case weave.IsText(line) && !weave.Trivial(line):
+			authors[i] = unexplained
+		default:
+			authors[i] = a.ofWholeFile(unexplained)
+		}
+	}
+}
+
+// ofWholeFile is who made a change that no input can show, such as a new file or a blank line.
+func (a attribution) ofWholeFile(unexplained weave.Author) weave.Author {
+	if at := slices.IndexFunc(a.named, func(w *witness) bool { return !w.Scans && (w.ending || w.landed) }); at >= 0 && !unexplained.Sure() {
+		return a.named[at].author()
+	}
+	return unexplained
+}
+
+// unexplained is who added or removed a line that no input shows: a call that names the file, and whose input need not show it.
+func (a attribution) unexplained(added bool) weave.Author {
+	var suspects []*call
+	for _, w := range a.named {
+		if blind := !w.landed || !added && !w.replaces; w.ending && !w.Scans && blind {
+			return w.author()
+		} else if w.Scans || len(w.texts) == 0 {
+			suspects = append(suspects, w.call)
+		}
+	}
+	if c := sole(suspects); c != nil && !slices.ContainsFunc(a.open, func(other *call) bool { return other.Effects.ByGit && other.Session != c.Session }) {
+		return c.author()
+	}
+	return a.bystander()
+}
+
+// bystander is who a change is put down to that no call accounts for.
+func (a attribution) bystander() weave.Author {
+	if slices.ContainsFunc(a.open, func(c *call) bool { return c.Effects.ByGit }) {
+		return weave.Author{Git: true}
+	} else if c := sole(a.open); c != nil {
+		return weave.Author{Session: c.Session, Call: c.ID, Likely: true}
+	}
+	return weave.Author{}
+}
+
+// sole picks one of the calls, if all are one session's.
+func sole(calls []*call) *call {
+	if len(calls) == 0 || slices.ContainsFunc(calls, func(c *call) bool { return c.Session != calls[0].Session }) {
+		return nil
+	}
+	return calls[max(0, slices.IndexFunc(calls, func(c *call) bool { return c.ending }))]
+}

@@ -1,0 +1,268 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/handrail/handrail/internal/diff"
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/journal/weave"
+	"github.com/handrail/handrail/internal/session"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/state"
+)
+
+// unannounced is how long before its after-event a call is taken to have begun, if it had no before-event.
+const unannounced = 5 * time.Second
+
+// call is a tool's run that may write files, from its before-event to its after-event.
+type call struct {
+	ID      string `json:"id"`
+	Session string `json:"session"`
+	Started int64  `json:"started"`
+	// Edited has the files that its host says it writes.
+	Edited []name `json:"edited,omitempty"`
+	// Scans is set if it may write others, which a scan before it and one after will show.
+	Scans bool `json:"scans,omitempty"`
+	// Narrow is set if those scans cover only what it names.
+	Narrow  bool          `json:"narrow,omitempty"`
+	Effects shell.Effects `json:"effects,omitzero"`
+	// Command and Texts are its input, as letters and digits, the texts line by line.
+	Command string     `json:"command,omitempty"`
+	Texts   [][]string `json:"texts,omitempty"`
+	// Touched has the files with changes put down to it: true if surely so.
+	Touched map[name]bool `json:"touched,omitempty"`
+
+	ending, changed bool
+}
+
+func (j *Journal) calls() state.Dir { return j.dir.Sub("calls") }
+
+func (j *Journal) newCall(event *host.Event, effects shell.Effects) *call {
+	c := &call{Session: j.Me.Key(), Started: time.Now().UnixNano(), Effects: effects, Command: diff.Letters(event.Command)}
+	for _, path := range event.Edited {
+		if rel, ours := j.rel(files.Real(path)); ours {
+			c.Edited = append(c.Edited, name{rel})
+		}
+	}
+	for _, text := range event.Texts {
+		if lines := lettersByLine(text); lines != nil {
+			c.Texts = append(c.Texts, lines)
+		}
+	}
+	c.ID = state.Key(c.Session, event.Call)[:16]
+	return c
+}
+
+// rel is false for a path in the git directory, or in another work tree.
+func (j *Journal) rel(path string) (string, bool) {
+	rel, _ := files.Below(j.repo.Top, path)
+	return rel, files.WorkTreeTop(filepath.Dir(path)) == j.repo.Top && !slices.Contains(strings.Split(rel, "/"), ".git")
+}
+
+func (c *call) names(path, absolute string) bool {
+	return slices.Contains(c.Edited, name{path}) || c.Effects.Names(absolute)
+}
+
+// covers reports whether the call is known to have found the path as the last scan did, or as it was last recorded.
+func (c *call) covers(path, absolute string) bool {
+	return c.Scans && !c.Narrow || c.names(path, absolute)
+}
+
+func (c *call) author() weave.Author {
+	return weave.Author{Session: c.Session, Call: c.ID, Git: c.Effects.ByGit}
+}
+
+func (j *Journal) readCalls() (calls []*call) {
+	for _, entry := range j.calls().Names() {
+		if c, found := load[call](j, j.calls(), entry); found {
+			calls = append(calls, &c)
+		}
+	}
+	return calls
+}
+
+// Begin records the files as a tool finds them, and opens its call.
+func (j *Journal) Begin(ctx context.Context, event *host.Event, effects shell.Effects) error {
+	c := j.newCall(event, effects)
+	var found *scan
+	if c.Scans = event.Opaque; c.Scans {
+		var err error
+		c.Narrow = j.ScansAreSlow()
+		if found, err = j.scan(ctx, c); err != nil {
+			return err
+		}
+	}
+	return j.update(ctx, func(u *update) error {
+		u.disown(func(open *call) bool { return open.ID == c.ID }) // its hook was killed, or the tool was denied
+		if err := u.observe(append(u.changedSince(found), u.unignored(c.Edited)...), true); err != nil {
+			return err
+		}
+		c.Started, c.changed, u.calls = time.Now().UnixNano(), true, append(u.calls, c)
+		return nil
+	})
+}
+
+// End records what a tool has changed, and returns the files that are surely its work.
+func (j *Journal) End(ctx context.Context, event *host.Event, effects shell.Effects) (written []string, err error) {
+	c := j.newCall(event, effects)
+	begun, announced := load[call](j, j.calls(), c.ID)
+	var found *scan
+	if !announced && len(c.Edited) == 0 {
+		return nil, nil
+	} else if !announced {
+		c.Started, c.Effects = c.Started-int64(unannounced), shell.Effects{ByGit: effects.ByGit}
+	} else if begun.Scans {
+		found, err = j.scan(ctx, &begun)
+	}
+	updateErr := j.update(ctx, func(u *update) error {
+		if event.Failed {
+			u.disown(func(open *call) bool { return open.ID == c.ID })
+			return nil
+		}
+		reported := c.Edited
+		if at := slices.IndexFunc(u.calls, func(open *call) bool { return open.ID == c.ID }); at >= 0 {
+			c, u.calls[at].Edited = u.calls[at], append(u.calls[at].Edited, reported...)
+		}
+		paths := u.unignored(reported)
+		if !slices.Contains(u.calls, c) {
+			if err := u.startFrom(paths, event.Original, c); err != nil {
+				return err
+			}
+			u.calls = append(u.calls, c)
+		}
+		c.ending = true
+		if err := u.observe(append(u.changedSince(found), paths...), true); err != nil {
+			return err
+		}
+		for _, path := range paths {
+			u.claim(path, c, event.Original)
+		}
+		for touched, sure := range c.Touched {
+			if sure {
+				written = append(written, touched.path)
+			}
+		}
+		u.close(c)
+		return nil
+	})
+	return written, cmp.Or(err, updateErr)
+}
+
+// claim gives a call the lines that others' events came upon before it could speak for them.
+func (u *update) claim(path string, c *call, original *string) {
+	h := u.history(path)
+	if h == nil {
+		return
+	}
+	w, had := newWitness(c), map[string]bool{}
+	if original != nil {
+		for _, line := range lettersByLine(*original) {
+			had[line] = true
+		}
+	}
+	// If nothing in the file was put down to it for sure, its input told nothing.
+	silent := !c.Touched[name{path}]
+	claimed := h.Claim(c.author(), c.Started, func(by weave.Author, text string, added bool) bool {
+		letters := diff.Letters(text)
+		return by.Call == c.ID && (silent || c.Scans) || weave.IsText(text) && w.explains(letters) == quotes && (original == nil || had[letters] != added)
+	})
+	if claimed {
+		u.credit(c.ID, path, true)
+	}
+}
+
+func (u *update) credit(id, path string, sure bool) {
+	for _, c := range u.calls {
+		if was, touched := c.Touched[name{path}]; c.ID == id && (!touched || sure && !was) {
+			if c.Touched == nil {
+				c.Touched = map[name]bool{}
+			}
+			c.Touched[name{path}], c.changed = sure, true
+		}
+	}
+}
+
+func (u *update) close(c *call) {
+	u.calls = slices.DeleteFunc(u.calls, func(open *call) bool { return open == c })
+	u.Journal.calls().Remove(c.ID)
+}
+
+// disown ends calls that will have no after-event. They own nothing.
+func (u *update) disown(over func(*call) bool) {
+	for _, c := range slices.Clone(u.calls) {
+		if !over(c) {
+			continue
+		}
+		for touched := range maps.Keys(c.Touched) {
+			if h := u.history(touched.path); h != nil {
+				for _, hunk := range h.Hunks() {
+					if hunk.Call == c.ID && hunk.Time >= c.Started {
+						hunk.Author = weave.Author{}
+					}
+				}
+			}
+		}
+		u.close(c)
+	}
+}
+
+func (j *Journal) abandonCalls() error {
+	mine := func(c *call) bool { return c.Session == j.Me.Key() }
+	if !slices.ContainsFunc(j.readCalls(), mine) {
+		return nil
+	}
+	return j.update(context.Background(), func(u *update) error {
+		u.disown(mine)
+		return nil
+	})
+}
+
+// Recognize works out who calls from a shell, which knows no subagent's id, and
+// on a host without ids not even the session's: it is whoever announced the command above us.
+func (j *Journal) Recognize(hostWithoutID string) {
+	if !j.Me.Agent() && hostWithoutID == "" {
+		return
+	}
+	var above []string
+	for _, p := range session.Ancestors() {
+		if p.Pid == j.Me.Process.Pid {
+			break
+		}
+		above = append(above, diff.Letters(strings.Join(p.Argv, " ")))
+	}
+	above = slices.Insert(above, 0, diff.Letters(filepath.Base(os.Args[0])+strings.Join(os.Args[1:], " ")))
+	var announcer *member
+	best := 0
+	for _, c := range j.readCalls() {
+		m := j.member(c.Session)
+		if m == nil || c.Command == "" || m.ID != j.Me.ID && (j.Me.Agent() || m.Host != hostWithoutID || m.Process != j.Me.Process) {
+			continue
+		}
+		// A shell gives way to the last command of its line, which is then all that shows.
+		match := 0
+		if slices.ContainsFunc(above, func(line string) bool { return strings.Contains(line, c.Command) }) {
+			match = 1 + len(c.Command)
+		} else if strings.HasSuffix(c.Command, above[len(above)-1]) {
+			match = 1
+		}
+		if match > best {
+			announcer, best = m, match
+		} else if match == best && m != announcer {
+			announcer = nil
+		}
+	}
+	if announcer == nil && !j.Me.Agent() {
+		announcer = cmp.Or(j.inMyProcess(hostWithoutID)...)
+	}
+	if announcer != nil {
+		j.Me.ID, j.Me.Host, j.Me.Subagent = announcer.ID, announcer.Host, announcer.Subagent
+	}
+}

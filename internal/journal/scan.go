@@ -1,0 +1,157 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/handrail/handrail/internal/debug"
+	"github.com/handrail/handrail/internal/files"
+)
+
+const (
+	// slowScan is the time past which calls check only the paths that they name, for slowFor.
+	slowScan = 150 * time.Millisecond
+	slowFor  = 10 * time.Minute
+)
+
+// scan is the files that differ from HEAD.
+type scan struct {
+	// Time is when it began, in Unix nanoseconds.
+	Time int64 `json:"time"`
+	// Dirty has each one's stamp, or "" if that cannot be trusted to change with the file.
+	Dirty map[name]string `json:"dirty"`
+
+	// by is the call that limited it to its own paths, if one did.
+	by        *call
+	untracked map[string]bool
+	// earlier is what was dirty before this update.
+	earlier map[name]string
+	changed bool
+}
+
+// ScansAreSlow reports whether a scan has lately taken too long.
+func (j *Journal) ScansAreSlow() bool {
+	info, err := os.Stat(j.dir.File("slow"))
+	return err == nil && time.Since(info.ModTime()) < slowFor
+}
+
+// LastScanWasSlow is ScansAreSlow however long ago that was.
+func (j *Journal) LastScanWasSlow() bool { return j.dir.Has("slow") }
+
+// scan asks git what is dirty. It takes no lock and fires no hook. It is nil if there is nothing to ask about.
+func (j *Journal) scan(ctx context.Context, c *call) (*scan, error) {
+	started := time.Now()
+	s := &scan{Time: started.UnixNano(), Dirty: map[name]string{}, untracked: map[string]bool{}}
+	var specs []string
+	if c != nil && c.Narrow {
+		if s.by, specs = c, j.pathspecs(c); specs == nil {
+			return nil, nil
+		}
+	}
+	changes, err := j.repo.WithIndex("").Dirty(ctx, specs...)
+	if err != nil {
+		return nil, err
+	}
+	if slow := time.Since(started) > slowScan; specs == nil && slow {
+		debug.Dropped("noting a slow scan", cmp.Or(j.Start(), j.dir.Write("slow", nil)))
+	} else if specs == nil && j.LastScanWasSlow() {
+		j.dir.Remove("slow")
+	}
+	for _, change := range changes {
+		if !strings.HasSuffix(change.Path, "/") { // a nested repository has its own journal
+			s.Dirty[name{change.Path}], s.untracked[change.Path] = j.stamp(change.Path, started), change.Status == '?'
+		}
+	}
+	return s, nil
+}
+
+func (j *Journal) pathspecs(c *call) (specs []string) {
+	for _, path := range c.Effects.Paths {
+		if rel, ours := j.rel(path); ours {
+			specs = append(specs, ":(literal)"+rel)
+		}
+	}
+	for _, pattern := range c.Effects.Patterns {
+		// git knows fewer patterns, so it gets the directory that holds every match.
+		dir, _ := doublestar.SplitPattern(pattern)
+		if rel, below := files.Below(j.repo.Top, filepath.FromSlash(dir)); below {
+			specs = append(specs, ":(literal)"+rel)
+		}
+	}
+	return specs
+}
+
+func (j *Journal) stamp(path string, now time.Time) string {
+	info, err := os.Lstat(j.repo.Path(path))
+	if err != nil {
+		return "gone"
+	}
+	// Within one tick of the file system's clock, a second write would leave the same time.
+	tick := 20 * time.Millisecond
+	if info.ModTime().Nanosecond() == 0 {
+		tick = 2 * time.Second
+	}
+	if now.Sub(info.ModTime()) < tick {
+		return ""
+	}
+	return stampOf(info)
+}
+
+func stampOf(info fs.FileInfo) string {
+	return fmt.Sprintf("%x %x %x", info.Size(), info.ModTime().UnixNano(), uint32(info.Mode()))
+}
+
+func (u *update) lastScan() *scan {
+	if u.scanned == nil {
+		last, _ := load[scan](u.Journal, u.dir, "scan")
+		last.earlier, u.scanned = last.Dirty, &last
+	}
+	return u.scanned
+}
+
+func (u *update) wasDirty(path string) bool {
+	_, dirty := u.lastScan().earlier[name{path}]
+	return dirty
+}
+
+// changedSince lists the paths that may differ between the last scan and this one, which takes its place.
+func (u *update) changedSince(next *scan) (paths []string) {
+	if next == nil {
+		return nil
+	}
+	last := u.lastScan()
+	for n, stamp := range next.Dirty {
+		if stamp == "" || last.Dirty[n] != stamp {
+			paths = append(paths, n.path)
+		}
+	}
+	for n, stamp := range last.Dirty {
+		if _, still := next.Dirty[n]; !still && next.by != nil && !next.by.names(n.path, u.repo.Path(n.path)) {
+			next.Dirty[n] = stamp
+		} else if !still && u.Knows(n.path) {
+			paths = append(paths, n.path)
+		}
+	}
+	// Scans run side by side, and may come to be recorded in another order.
+	if last.untracked = next.untracked; next.Time > last.Time && !maps.Equal(last.Dirty, next.Dirty) {
+		last.Time, last.Dirty, last.changed = next.Time, next.Dirty, true
+	}
+	return paths
+}
+
+// Flush records all that has changed so far, as the work of the calls that are open.
+func (j *Journal) Flush(ctx context.Context) error {
+	found, err := j.scan(ctx, nil)
+	if err != nil {
+		return err
+	}
+	return j.consult(ctx, func(u *update) error { return u.observe(u.changedSince(found), true) })
+}

@@ -1,0 +1,85 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/handrail/handrail/internal/git"
+)
+
+// update is the journal while we hold its lock. What it changes is stored at the end.
+type update struct {
+	*Journal
+	ctx   context.Context
+	now   int64
+	blobs *git.Reader
+	// calls are the open calls of the sessions that still run.
+	calls     []*call
+	histories map[string]*history
+	scanned   *scan
+	// saves has the versions to save.
+	saves []version
+}
+
+// update runs change with no other writer at work.
+func (j *Journal) update(ctx context.Context, change func(*update) error) error {
+	unlock, err := j.Lock("lock", lockWait)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return j.run(ctx, false, change)
+}
+
+// consult is update for a question, which must be answered even if nothing can be stored.
+func (j *Journal) consult(ctx context.Context, ask func(*update) error) (err error) {
+	asked := false
+	trouble := j.update(ctx, func(u *update) error {
+		asked, err = true, ask(u)
+		return nil
+	})
+	if !Unwritable(trouble) {
+		j.fault(trouble)
+	}
+	if !asked {
+		return j.run(ctx, true, ask)
+	}
+	return err
+}
+
+func (j *Journal) run(ctx context.Context, readOnly bool, change func(*update) error) error {
+	u := &update{Journal: j, ctx: ctx, now: time.Now().UnixNano(), blobs: j.repo.NewReader(), histories: map[string]*history{}, calls: j.readCalls()}
+	defer u.blobs.Close()
+	u.disown(func(c *call) bool {
+		if c.Session == j.Me.Key() {
+			return false
+		}
+		delete(j.members, c.Session) // it may have spoken since we last looked
+		m := j.member(c.Session)
+		return m == nil || m.Ended || !m.Live()
+	})
+	if err := change(u); err != nil || readOnly {
+		return err
+	}
+	return u.store()
+}
+
+// store writes the scan last: a kill before that leaves changes to be found again.
+func (u *update) store() (err error) {
+	for _, c := range u.calls {
+		if c.changed {
+			err = cmp.Or(err, u.Journal.calls().Save(c.ID, c))
+		}
+	}
+	err = cmp.Or(err, u.saveVersions())
+	for _, h := range u.histories {
+		if h != nil {
+			err = cmp.Or(err, u.saveHistory(h))
+		}
+	}
+	if err == nil && u.scanned != nil && u.scanned.changed {
+		err = u.dir.Save("scan", u.scanned)
+	}
+	return err
+}

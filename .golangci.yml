@@ -13,30 +13,31 @@ linters:
           deny:
             - {pkg: github.com/handrail/handrail/internal/hook, desc: imports run down the list in docs/architecture.md}
         only-from-above-install:
-          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,testbed}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,mine,testbed}/**", "!$test"]
           deny:
             - {pkg: github.com/handrail/handrail/internal/install, desc: imports run down the list in docs/architecture.md}
             - {pkg: github.com/handrail/handrail/internal/handoff, desc: imports run down the list in docs/architecture.md}
             - {pkg: github.com/handrail/handrail/internal/leaf, desc: imports run down the list in docs/architecture.md}
+            - {pkg: github.com/handrail/handrail/internal/mine, desc: imports run down the list in docs/architecture.md}
             - {pkg: github.com/handrail/handrail/internal/optin, desc: imports run down the list in docs/architecture.md}
         only-from-above-guard:
-          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,guard,testbed}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,mine,guard,testbed}/**", "!$test"]
           deny:
             - {pkg: github.com/handrail/handrail/internal/guard, desc: imports run down the list in docs/architecture.md}
         only-from-above-check:
-          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,guard,check,testbed}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,mine,guard,check,testbed}/**", "!$test"]
           deny:
             - {pkg: github.com/handrail/handrail/internal/check, desc: imports run down the list in docs/architecture.md}
-        only-from-above-ledger:
-          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,guard,check,ledger,testbed}/**", "!$test"]
+        only-from-above-journal:
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,mine,guard,check,journal,testbed}/**", "!$test"]
           deny:
-            - {pkg: github.com/handrail/handrail/internal/ledger, desc: imports run down the list in docs/architecture.md}
+            - {pkg: github.com/handrail/handrail/internal/journal, desc: imports run down the list in docs/architecture.md}
         only-from-above-tool:
-          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,guard,check,ledger,tool,testbed}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,mine,guard,check,journal,tool,testbed}/**", "!$test"]
           deny:
             - {pkg: github.com/handrail/handrail/internal/tool, desc: imports run down the list in docs/architecture.md}
         only-from-above-report:
-          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,guard,check,ledger,tool,report,testbed}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,mine,guard,check,journal,tool,report,testbed}/**", "!$test"]
           deny:
             - {pkg: github.com/handrail/handrail/internal/report, desc: imports run down the list in docs/architecture.md}
         configdetect-stands-alone:
@@ -50,7 +51,7 @@ linters:
             - pkg: os/exec
               desc: start processes through internal/proc
         only-cli-and-hook-print:
-          files: ["**/internal/{install,handoff,leaf,optin,guard,check,ledger,tool,report}/**", "!$test"]
+          files: ["**/internal/{install,handoff,leaf,optin,mine,guard,check,journal,tool,report}/**", "!$test"]
           deny:
             - {pkg: github.com/handrail/handrail/internal/term, desc: return data and let cli or hook word it}
         quick-start-up:

@@ -3,6 +3,7 @@ package testscripts
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -103,6 +104,39 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 		event := testbed.Event("Write", args[0], ts.MkAbs("."), ts.MkAbs(args[1]))
 		ts.Check(ts.Exec("sh", "-c", `printf %s "$2" | HANDRAIL_SESSION=$1 handoff-guard record --strict`, "sh", args[0], event))
 	},
+	// edit SESSION FILE OLD NEW: an agent's file tool replaces a text, or with none writes the file, between its two events.
+	"edit": func(ts *testscript.TestScript, _ bool, args []string) {
+		path, old, next := ts.MkAbs(args[1]), unescape(ts, args[2]), unescape(ts, args[3])
+		call := map[string]any{"tool_name": "Write", "tool_use_id": rand.Text(), "tool_input": map[string]string{"file_path": path, "content": next}}
+		if old != "" {
+			call["tool_name"], call["tool_input"] = "Edit", map[string]string{"file_path": path, "old_string": old, "new_string": next}
+			if !strings.Contains(ts.ReadFile(path), old) {
+				ts.Fatalf("%s lacks %q", args[1], old)
+			}
+			next = strings.Replace(ts.ReadFile(path), old, next, 1)
+		}
+		tell(ts, args[0], "PreToolUse", call)
+		ts.Check(os.MkdirAll(filepath.Dir(path), 0o777))
+		ts.Check(os.WriteFile(path, []byte(next), 0o644))
+		tell(ts, args[0], "PostToolUse", call)
+	},
+	// shell SESSION CODE LINE: an agent runs a line between its two events. The output is the line's, and then the hooks'.
+	"shell": func(ts *testscript.TestScript, _ bool, args []string) {
+		call := map[string]any{"tool_name": "Bash", "tool_use_id": rand.Text(), "tool_input": map[string]string{"command": args[2]}}
+		id, _, _ := strings.Cut(args[0], "/")
+		ts.Check(ts.Exec("env", "-u", "HANDRAIL_SESSION", "CLAUDE_CODE_SESSION_ID="+id, "BEFORE="+eventOf(ts, args[0], "PreToolUse", call),
+			"AFTER="+eventOf(ts, args[0], "PostToolUse", call), "LINE="+args[2], "WANT="+args[1], "sh", "-c",
+			`said=$(printf %s "$BEFORE" | handrail hook 2>&1); bash -c "$LINE"; code=$?; printf %s "$said"; printf %s "$AFTER" | handrail hook
+			[ $code = $WANT ] || { echo "exit code $code" >&2; exit 1; }`))
+	},
+	// tell SESSION EVENT [JSON]: gives handrail hook an event with those further fields.
+	"tell": func(ts *testscript.TestScript, _ bool, args []string) {
+		fields := map[string]any{}
+		if len(args) > 2 {
+			ts.Check(json.Unmarshal([]byte(args[2]), &fields))
+		}
+		tell(ts, args[0], args[1], fields)
+	},
 	// as SESSION: who runs the next commands; "person" has no session.
 	"as": func(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Setenv("HANDRAIL_SESSION", strings.TrimPrefix(args[0], "person"))
@@ -149,6 +183,20 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"capture": func(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
 	},
+}
+
+// eventOf is an event of Claude Code. A subagent is written SESSION/AGENT.
+func eventOf(ts *testscript.TestScript, who, name string, fields map[string]any) string {
+	fields["session_id"], fields["agent_id"], _ = strings.Cut(who, "/")
+	fields["hook_event_name"], fields["cwd"] = name, ts.MkAbs(".")
+	event, err := json.Marshal(fields)
+	ts.Check(err)
+	return string(event)
+}
+
+// tell takes any exit code: 2 is how findings reach the model.
+func tell(ts *testscript.TestScript, who, name string, fields map[string]any) {
+	ts.Check(ts.Exec("sh", "-c", `printf %s "$1" | env -u HANDRAIL_SESSION handrail hook; true`, "sh", eventOf(ts, who, name, fields)))
 }
 
 func unescape(ts *testscript.TestScript, text string) string {

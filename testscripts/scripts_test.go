@@ -24,6 +24,8 @@ func TestDeliverLeaf(t *testing.T) { runScripts(t, "deliver-leaf") }
 
 func TestHandrail(t *testing.T) { runScripts(t, "handrail") }
 
+func TestJournal(t *testing.T) { runScripts(t, "journal") }
+
 func TestFaults(t *testing.T) { runScripts(t, "faults") }
 
 // TestCommits runs the commit path under each git and each way to store a repository.

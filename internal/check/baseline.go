@@ -1,13 +1,16 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/handrail/handrail/internal/debug"
+	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/parallel"
 	"github.com/handrail/handrail/internal/report"
+	"github.com/handrail/handrail/internal/text"
 	"github.com/handrail/handrail/internal/tool"
 )
 
@@ -16,6 +19,9 @@ type history struct {
 	blobs, bases []string
 	// whole is set if all of the file is checked, not just its change.
 	whole bool
+	// shared is set if the bases also have other live agents' changes, and others has the lines that those add.
+	shared bool
+	others []string
 }
 
 // loadHistory drops the file, and returns false, if it turns out not to be part of the change.
@@ -32,6 +38,9 @@ func loadHistory(ctx context.Context, t *tree, f *file) bool {
 			h.blobs, h.bases = append(h.blobs, blob), append(h.bases, base)
 		}
 	}
+	if t.req.Agent != nil && t.repo != nil && err == nil {
+		h.addOthers(ctx, t, f)
+	}
 	unchanged := slices.Contains(h.bases, *f.content)
 	h.whole = t.req.Scope == Whole || t.req.Scope == ChangeElseWhole && unchanged
 	debug.Log("baseline", "path", f.Path, "blobs", h.blobs, "unchanged", unchanged, "whole", h.whole)
@@ -45,11 +54,19 @@ func loadHistory(ctx context.Context, t *tree, f *file) bool {
 	return false
 }
 
+// addOthers has other live agents' lines count as committed, so that they are neither formatted nor blamed.
+func (h *history) addOthers(ctx context.Context, t *tree, f *file) {
+	base, others, shared := t.journal().WithOthers(ctx, f.Rel, cmp.Or(h.bases...), *f.content)
+	if shared {
+		h.bases, h.others, h.shared = append([]string{base}, h.bases[min(1, len(h.bases)):]...), others, true
+	}
+}
+
 // needsBaseline is false for a linter that is silent or broke down.
 func needsBaseline(linter *task) bool { return len(linter.findings) > 0 || tool.Rejected(linter.err) }
 
 func reportsAll(t *tree, f *file) bool {
-	return f.history.whole || t.planner.Settings.Lint.Report == "all"
+	return f.history.whole || t.planner.Settings.Lint.Report == "all" && !f.history.shared
 }
 
 // dropOld drops the findings, and the failures, that the file's baseline has too.
@@ -90,6 +107,11 @@ func dropOldIn(ctx context.Context, t *tree, f *file, linter *task, base string)
 		}
 	}
 	linter.findings = newFindings(*f.content, linter.findings, old)
+	if lines := text.Lines(*f.content); old.unlinted { // even an error that stops the tool is its writer's
+		linter.findings = slices.DeleteFunc(linter.findings, func(found report.Finding) bool {
+			return found.Line >= 1 && found.Line <= len(lines) && slices.Contains(f.history.others, lines[found.Line-1])
+		})
+	}
 }
 
 // lintBaseline leaves it unlinted if the tool cannot read stdin, or works and rejects only this text.
@@ -135,13 +157,19 @@ func dropMovedFrom(ctx context.Context, t *tree, change git.Change, accused []*g
 					continue
 				}
 				if gone == nil {
-					before, _ = t.blobs.Read(ctx, change.OldBlob, change.Path)
-					after, _ := t.source.read(ctx, origin)
+					var err error
+					before, err = t.blobs.Read(ctx, change.OldBlob, change.Path)
+					after, afterErr := t.source.read(ctx, origin)
+					if err != nil || afterErr != nil && !files.Absent(afterErr) {
+						debug.Dropped("reading a file that lines may have left", cmp.Or(err, afterErr))
+						return
+					}
 					gone = removedFrom(before, after)
 				}
 				if linter := g.tasks[f.Path]; gone.mayExplain(*f.content, linter.findings) {
 					if old == nil {
-						linted, _ := lintBaseline(ctx, step.Job, origin.Path, before)
+						linted, err := lintBaseline(ctx, step.Job, origin.Path, before)
+						debug.Dropped("linting a file that lines have left", err)
 						old = &linted
 					}
 					linter.findings = gone.excuse(*f.content, linter.findings, old)

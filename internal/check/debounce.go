@@ -4,11 +4,15 @@ import (
 	"slices"
 
 	"github.com/handrail/handrail/internal/debug"
+	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/state"
 )
 
-// debt is a file that a whole-project linter has yet to see for a session.
+// mostAtOnce is how many files of one call are checked before the agent may go on.
+const mostAtOnce = 20
+
+// debt is a file that a whole-project linter, or with none named every tool, has yet to see for a session.
 type debt struct {
 	Linter string `json:"Linter"`
 	Path   string `json:"Path"`
@@ -32,12 +36,19 @@ func debts(backlog state.Dir, out *collector) (all []debt) {
 }
 
 // takeBacklog empties it: each debt gets one try at a stop, so that the end of a turn cannot loop.
-func takeBacklog(session string, out *collector) (paths []string) {
+func takeBacklog(session string, out *collector) (paths []string, waited map[string]bool) {
+	waited = map[string]bool{}
 	for _, d := range debts(backlogOf(session), out) {
-		paths = append(paths, d.Path)
+		paths, waited[d.Path] = append(paths, d.Path), waited[d.Path] || d.Linter == ""
 		backlogOf(session).Remove(d.key())
 	}
-	return paths
+	return paths, waited
+}
+
+// waitForStop puts off the files of a call that changed too many, and reports whether it did.
+func waitForStop(session string, paths []string) bool {
+	paths = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(paths))), func(path string) bool { return !files.Exists(path) })
+	return len(paths) > mostAtOnce && session != "" && remember(backlogOf(session), "", paths)
 }
 
 func strikeFromBacklog(session string, g *group) {
@@ -50,7 +61,7 @@ func strikeFromBacklog(session string, g *group) {
 // that does run also sees what was put off. At a stop, only such linters run.
 func debounce(t *tree, agent Agent) {
 	backlog := backlogOf(agent.Session)
-	for _, g := range groupTasks(t.files, func(_ *file, one *task) bool { return agent.Stopping != (one.Command.Unit != nil) }) {
+	for _, g := range groupTasks(t.files, func(f *file, one *task) bool { return !f.waited && agent.Stopping != (one.Command.Unit != nil) }) {
 		linter := state.Key(g.Identity)
 		if agent.Stopping || remember(backlog, linter, g.paths()) && !due(t, linter) {
 			debug.Log("put off", "tool", g.Tool.Name, "files", len(g.files))

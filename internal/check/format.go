@@ -103,7 +103,7 @@ func protectedByGit(ctx context.Context, repo *git.Repo, rels []string) (map[str
 // allowedPart returns the content with all, some or none of the way to formatted.
 func allowedPart(ctx context.Context, t *tree, f *file, formatted string) (string, error) {
 	content, optedIn := *f.content, f.formatter.Basis >= tool.OptIn
-	if optedIn && (f.history.whole || t.planner.Settings.Format.Scope == "file") {
+	if optedIn && (f.history.whole || t.planner.Settings.Format.Scope == "file" && !f.history.shared) {
 		return formatted, nil
 	}
 	// A change that lies wholly within the edit is made whether the baseline is clean or not.

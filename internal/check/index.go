@@ -12,10 +12,9 @@ import (
 	"github.com/handrail/handrail/internal/diff"
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/git"
-	"github.com/handrail/handrail/internal/ledger"
+	"github.com/handrail/handrail/internal/journal"
 	"github.com/handrail/handrail/internal/parallel"
 	"github.com/handrail/handrail/internal/report"
-	"github.com/handrail/handrail/internal/session"
 	"github.com/handrail/handrail/internal/state"
 	"github.com/handrail/handrail/internal/text"
 	"github.com/handrail/handrail/internal/tool"
@@ -23,9 +22,10 @@ import (
 
 // index is the source of a commit under way. Nothing is stashed.
 type index struct {
-	repo  *git.Repo
-	blobs *git.Reader
-	out   *collector
+	repo    *git.Repo
+	blobs   *git.Reader
+	out     *collector
+	journal func() *journal.Journal
 	// readOnly is set under the pre-commit framework, whose users stage a hook's changes themselves.
 	readOnly bool
 	staged   map[string]git.Change
@@ -34,7 +34,7 @@ type index struct {
 
 // openIndex returns the files whose content differs from that of every commit being built on or brought in.
 func openIndex(ctx context.Context, t *tree) (own []string, err error) {
-	x := &index{repo: t.repo, blobs: t.blobs, out: t.out, readOnly: t.req.Framework != nil, staged: map[string]git.Change{}}
+	x := &index{repo: t.repo, blobs: t.blobs, out: t.out, journal: t.journal, readOnly: t.req.Framework != nil, staged: map[string]git.Change{}}
 	t.source = x
 	differs := map[string]int{}
 	for i, rev := range t.repo.Sources(ctx) {
@@ -106,7 +106,7 @@ func (x *index) write(ctx context.Context, formatted []*file) []*file {
 		return nil
 	}
 	parallel.Each(formatted, func(f *file) {
-		if err := mergeIntoWorkTree(ctx, f, state.Scratch(x.repo.Dir)); err != nil {
+		if err := x.mergeIntoWorkTree(ctx, f); err != nil {
 			x.out.notice(report.Notice{Kind: report.Remark, Path: f.Path, Outcome: report.OnlyStaged, Cause: err})
 		}
 	})
@@ -123,7 +123,7 @@ func (x *index) restage(ctx context.Context, formatted []*file, blobs map[string
 	if err != nil {
 		return nil, err
 	}
-	carryClaims(x.repo, made)
+	debug.Dropped("keeping formatted entries their stagers'", x.journal().Restage(made))
 	for _, swap := range made {
 		entry := x.staged[swap.Path]
 		entry.Blob = swap.Blob
@@ -149,23 +149,10 @@ func (x *index) emptied() bool {
 	return len(x.repo.Parents()) == 1 && (len(callers) == 0 || !callers[0].Amends() && !callers[0].Has("--allow-empty"))
 }
 
-// carryClaims keeps formatting from making a staged entry nobody's.
-func carryClaims(repo *git.Repo, made []git.Change) {
-	swaps := map[string]git.Change{}
-	for _, swap := range made {
-		swaps[swap.Path] = swap
-	}
-	if record := ledger.Open(repo.Dir, session.Current("", ""), func(error) {}); record.Exists() {
-		debug.Dropped("carrying claims over", record.Update(slices.Collect(maps.Keys(swaps)), func(path string, held []ledger.Claim) []ledger.Claim {
-			return ledger.Restage(held, swaps[path].OldBlob, swaps[path].Blob)
-		}))
-	}
-}
-
 // mergeIntoWorkTree gives the file on disk the formatting of its staged part.
 // The proof that its unstaged edits mean what they did is that the formatter
 // makes the same of the file with and without the merge.
-func mergeIntoWorkTree(ctx context.Context, f *file, scratch string) error {
+func (x *index) mergeIntoWorkTree(ctx context.Context, f *file) error {
 	onDisk, err := files.ReadOptional(f.Path)
 	if err != nil || onDisk == nil {
 		return err
@@ -190,7 +177,7 @@ func mergeIntoWorkTree(ctx context.Context, f *file, scratch string) error {
 			return report.NoProof.Skip()
 		}
 	}
-	return files.Replace(f.Path, onDisk, []byte(next), scratch)
+	return x.journal().Format(ctx, f.Rel, func() error { return files.Replace(f.Path, onDisk, []byte(next), state.Scratch(x.repo.Dir)) })
 }
 
 // has reports whether content is the staged blob, byte for byte.

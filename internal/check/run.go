@@ -8,6 +8,7 @@ import (
 
 	"github.com/handrail/handrail/internal/parallel"
 	"github.com/handrail/handrail/internal/report"
+	"github.com/handrail/handrail/internal/session"
 )
 
 // Request says which files to check, and how.
@@ -49,6 +50,8 @@ const (
 // Agent is the session that an event came from.
 type Agent struct {
 	Session string
+	// Caller finds out who that is to the journal.
+	Caller func() session.Session
 	// Stopping asks for the lints that were put off, in place of Paths.
 	Stopping bool
 }

@@ -79,17 +79,22 @@ func newTree(req *Request, out *collector, search *configdetect.Search, repo *gi
 
 func (t *tree) add(path string, named bool) {
 	if t.planner != nil {
-		f := &file{File: t.planner.File(path), named: named}
+		f := &file{File: t.planner.File(path), named: named && t.req.Agent == nil, waited: named && t.req.Agent != nil}
 		f.Staged = t.req.Staged
 		t.files = append(t.files, f)
 	}
 }
 
-// listPaths returns the work-tree files that the request means, and which of them a person typed.
+// listPaths returns the work-tree files that the request means, and which of them
+// are meant as a whole: a person typed them or, at a stop, no tool has seen them yet.
 func listPaths(ctx context.Context, req Request, out *collector, search *configdetect.Search) (paths []string, named map[string]bool, err error) {
-	if req.Agent != nil && req.Agent.Stopping {
-		req.Paths = takeBacklog(req.Agent.Session, out)
-	} else if len(req.Paths) == 0 {
+	switch {
+	case req.Agent != nil && req.Agent.Stopping:
+		paths, named = takeBacklog(req.Agent.Session, out)
+		return paths, named, nil
+	case req.Agent != nil && waitForStop(req.Agent.Session, req.Paths):
+		return nil, nil, nil
+	case len(req.Paths) == 0:
 		paths, err = listRepository(ctx, repoAt(search.Top(req.Dir)), req)
 		return paths, nil, err
 	}
@@ -120,7 +125,7 @@ func listPaths(ctx context.Context, req Request, out *collector, search *configd
 
 func listRepository(ctx context.Context, repo *git.Repo, req Request) ([]string, error) {
 	if repo == nil {
-		return nil, fmt.Errorf("%w; name the files to judge", git.ErrNoRepo)
+		return nil, fmt.Errorf("%w; name the files to check", git.ErrNoRepo)
 	} else if req.Scope == Whole {
 		rels, err := repo.Tracked(ctx)
 		return repo.Paths(rels), err

@@ -11,6 +11,7 @@ import (
 	"github.com/handrail/handrail/internal/diff"
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/journal"
 	"github.com/handrail/handrail/internal/parallel"
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/state"
@@ -35,14 +36,15 @@ type source interface {
 type commit map[string]string
 
 type workTree struct {
-	repo *git.Repo
-	out  *collector
+	repo    *git.Repo
+	out     *collector
+	journal func() *journal.Journal
 	// since is the baseline commit, if not HEAD.
 	since string
 }
 
 func openWorkTree(ctx context.Context, t *tree) (err error) {
-	source := &workTree{repo: t.repo, out: t.out}
+	source := &workTree{repo: t.repo, out: t.out, journal: t.journal}
 	if t.source = source; t.repo != nil {
 		source.since, err = mergeBase(ctx, t.repo, t.req.Since)
 	}
@@ -71,9 +73,12 @@ func (w *workTree) changes(ctx context.Context) ([]git.Change, error) {
 	return w.repo.Changed(ctx, cmp.Or(w.since, "HEAD"))
 }
 
-func (w *workTree) write(_ context.Context, formatted []*file) []*file {
+func (w *workTree) write(ctx context.Context, formatted []*file) []*file {
 	parallel.Each(formatted, func(f *file) {
-		if err := files.Replace(f.Path, []byte(*f.content), []byte(*f.formatted), state.Scratch(w.repo.Dir)); err != nil {
+		replace := func() error {
+			return files.Replace(f.Path, []byte(*f.content), []byte(*f.formatted), state.Scratch(w.repo.Dir))
+		}
+		if err := w.journal().Format(ctx, f.Rel, replace); err != nil {
 			w.out.failed(f.Path, report.NotChecked, err)
 			f.drop()
 		}

@@ -8,7 +8,9 @@ import (
 
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/journal"
 	"github.com/handrail/handrail/internal/report"
+	"github.com/handrail/handrail/internal/session"
 	"github.com/handrail/handrail/internal/state"
 	"github.com/handrail/handrail/internal/text"
 	"github.com/handrail/handrail/internal/tool"
@@ -35,6 +37,14 @@ func (t *tree) close() {
 	}
 }
 
+// journal opens the work tree's journal, for one goroutine.
+func (t *tree) journal() *journal.Journal {
+	if agent := t.req.Agent; agent != nil && agent.Caller != nil {
+		return journal.Open(t.repo, agent.Caller(), nil)
+	}
+	return journal.Open(t.repo, session.Current("", ""), nil)
+}
+
 // state is where the tree's caches go.
 func (t *tree) state() state.Dir {
 	if t.repo == nil {
@@ -47,8 +57,10 @@ func (t *tree) state() state.Dir {
 type file struct {
 	tool.File
 	named, gitIgnored bool
-	formatter         *task
-	linters           []*task
+	// waited is set at a stop for a file that no tool has seen yet.
+	waited    bool
+	formatter *task
+	linters   []*task
 	// content is nil until it is needed, and again once it no longer is.
 	content *string
 	// formatted is what the format step wants written.

@@ -13,7 +13,7 @@ import (
 	"github.com/handrail/handrail/internal/state"
 )
 
-// Revision is new content for a staged entry.
+// Revision is new content for an entry. Blob is "" for a new file.
 type Revision struct {
 	Path, Mode, Blob string
 	// Old is what Blob checks out as.
@@ -43,10 +43,16 @@ func (r *Repo) Store(ctx context.Context, revisions []Revision) (map[string]stri
 	blobs := map[string]string{}
 	var entries, names strings.Builder
 	for _, revision := range revisions {
-		if attributes[revision.Path]["filter"] != "" {
+		switch {
+		case revision.Mode == "120000":
+			blobs[revision.Path], err = r.feed(ctx, revision.New, "hash-object", "-w", "--stdin", "--no-filters")
+			blobs[revision.Path] = strings.TrimSpace(blobs[revision.Path])
+		case attributes[revision.Path]["filter"] != "":
 			blobs[revision.Path], err = r.storeFiltered(ctx, revision)
-		} else {
-			fmt.Fprintf(&entries, "%s %s\t%s\x00", revision.Mode, revision.Blob, revision.Path)
+		default:
+			if revision.Blob != "" {
+				fmt.Fprintf(&entries, "%s %s\t%s\x00", revision.Mode, revision.Blob, revision.Path)
+			}
 			names.WriteString(revision.Path + "\x00")
 			err = scratch.lay(revision, r)
 		}
@@ -62,7 +68,7 @@ func (r *Repo) Store(ctx context.Context, revisions []Revision) (map[string]stri
 	if _, err := scratch.feed(ctx, entries.String(), slices.Concat(alone, []string{"--index-info"})...); err != nil {
 		return nil, err
 	}
-	if _, err := scratch.feed(ctx, names.String(), slices.Concat(alone, []string{"--stdin"})...); err != nil {
+	if _, err := scratch.feed(ctx, names.String(), slices.Concat(alone, []string{"--add", "--stdin"})...); err != nil {
 		return nil, err
 	}
 	stored, err := scratch.listFiles(ctx, "--stage")

@@ -1,5 +1,5 @@
-// Package guard decides whether a commit may go ahead, and keeps the ledger of
-// owners that the decision rests on. Commit is the way in; its rules are in rules.go.
+// Package guard decides whether a commit may go ahead, and feeds the journal
+// that the decision rests on. Commit is the way in; its rules are in rules.go.
 package guard
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/journal"
 	"github.com/handrail/handrail/internal/parallel"
 	"github.com/handrail/handrail/internal/settings"
 	"github.com/handrail/handrail/internal/shell"
@@ -39,8 +40,8 @@ type Verdict struct {
 	Top string
 	// Mixed has the agents' entries, if a person commits those of several at once.
 	Mixed []Entry
-	// NoLedger is set, once in a clone, if there was nothing to know the owners from.
-	NoLedger bool
+	// NoJournal is set, once in a clone, if there was nothing to know the owners from.
+	NoJournal bool
 	// BadSettings is why the default settings had to serve.
 	BadSettings      error
 	SettingsWarnings []string
@@ -49,6 +50,11 @@ type Verdict struct {
 // Commit checks that a commit fits the operation in progress, and then that its entries are the caller's.
 func Commit(ctx context.Context, req Request) (v Verdict, err error) {
 	v.Top = req.Repo.Top
+	defer func() {
+		if v.Refusal != nil {
+			v.Refusal.ToAgent = req.Caller.Session.Agent()
+		}
+	}()
 	var op git.Operation
 	var staged []git.Change
 	var opErr error
@@ -57,7 +63,7 @@ func Commit(ctx context.Context, req Request) (v Verdict, err error) {
 		return v, err
 	}
 	debug.Log("commit", "by", req.Caller.Session, "staged", len(staged), "operation", op.Verb, "byGit", req.byGit(), "allow", req.Allow)
-	owners := req.Caller.ledger(req.Repo)
+	owners := req.Caller.Journal(req.Repo)
 
 	if !req.Allow.Lifts("operation") {
 		s, err := readSituation(ctx, req, owners, op, staged)
@@ -89,7 +95,7 @@ func Commit(ctx context.Context, req Request) (v Verdict, err error) {
 		entries = withoutUncommitted(ctx, req.Repo, entries)
 	}
 	if v.Refusal = checkEntries(c, entries); v.Refusal != nil {
-		v.Refusal.Remedies = foreignRemedies(ctx, req, op, staged, v.Refusal.Entries)
+		v.Refusal.Remedies = foreignRemedies(ctx, req, op, staged, entries, v.Refusal.Entries)
 		return v, nil
 	}
 
@@ -97,8 +103,8 @@ func Commit(ctx context.Context, req Request) (v Verdict, err error) {
 		v.Mixed = mixed(entries)
 	}
 	if len(c.Own) == 0 && !owners.Exists() {
-		v.NoLedger, err = state.InGit(req.Repo.CommonDir()).Once("told-no-ledger")
-		debug.Dropped("remembering that there is no ledger", err)
+		v.NoJournal, err = state.InGit(req.Repo.CommonDir()).Once("told-no-ledger")
+		debug.Dropped("remembering that there is no journal", err)
 	}
 	debug.Log("commit allowed", "entries", len(entries), "mixed", len(v.Mixed))
 	return v, nil
@@ -118,7 +124,7 @@ func (r Request) byGit() bool {
 	return slices.ContainsFunc(r.Gits, shell.Git.Replays) || len(r.Gits) == 0 && r.Repo.Index != "" && r.SecondHook
 }
 
-func readSituation(ctx context.Context, req Request, owners Ledger, op git.Operation, staged []git.Change) (s situation, err error) {
+func readSituation(ctx context.Context, req Request, owners *journal.Journal, op git.Operation, staged []git.Change) (s situation, err error) {
 	s = situation{
 		Operation: op, Command: req.command(), Empty: len(staged) == 0,
 		ByGit: req.byGit(), ByPathspec: req.Repo.ByPathspec(), Strict: req.Strict,
@@ -127,7 +133,7 @@ func readSituation(ctx context.Context, req Request, owners Ledger, op git.Opera
 		s.Continued = req.Gits[at].Verb
 	}
 	if op.RebasedFrom != "" && req.Caller.Session.Agent() {
-		if rebaser, known := owners.Rebaser(op.RebasedFrom); known && !rebaser.Me {
+		if rebaser, known := owners.Rebaser(op.RebasedFrom); known && rebaser.Foreign {
 			s.OtherRebaser = &rebaser
 		}
 	}
@@ -141,7 +147,7 @@ func readSituation(ctx context.Context, req Request, owners Ledger, op git.Opera
 // withNewMarkers lists the staged files that have more conflict markers than
 // HEAD or any incoming commit gives them.
 func withNewMarkers(ctx context.Context, repo *git.Repo, incoming []string) (marked []Entry, err error) {
-	changes, err := repo.StagedMatching(ctx, "^(<<<<<<<|>>>>>>>) ")
+	changes, err := repo.StagedMatching(ctx, "^(<<<<<<<+|>>>>>>>+) ")
 	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return c.Blob == "" || strings.Contains(c.Path, "\n") })
 	if err != nil || len(changes) == 0 {
 		return nil, err
@@ -169,7 +175,7 @@ func withNewMarkers(ctx context.Context, repo *git.Repo, incoming []string) (mar
 }
 
 // readEntries gives the staged changes their owners, and leaves out those that git's operation brought.
-func readEntries(ctx context.Context, req Request, owners Ledger, op git.Operation, staged []git.Change) (entries []Entry, err error) {
+func readEntries(ctx context.Context, req Request, owners *journal.Journal, op git.Operation, staged []git.Change) (entries []Entry, err error) {
 	var paths []string
 	if len(op.Merging)+len(op.Picking) > 0 {
 		if paths, err = req.Repo.Brought(ctx, op); err != nil {
@@ -177,19 +183,18 @@ func readEntries(ctx context.Context, req Request, owners Ledger, op git.Operati
 		}
 	}
 	brought, byGit := setOf(paths), req.byGit()
-	for _, c := range staged {
-		evidence := owners.Evidence(c)
+	views, err := owners.Views(ctx, slices.DeleteFunc(slices.Clone(staged), func(c git.Change) bool { return brought[c.Path] }), journal.Index)
+	for _, v := range views {
 		// Where git names no source, all that nobody is known to have staged is its own.
-		unclaimed := evidence.Stager == nil && (byGit || op.Unnamed && evidence.Writers == nil)
-		if !brought[c.Path] && !unclaimed {
-			entries = append(entries, Entry{Path: c.Path, Deleted: c.Status == 'D', Evidence: evidence})
+		if v.Stager != nil || !byGit && (!op.Unnamed || v.Writers != nil) {
+			entries = append(entries, Entry{Path: v.Path, Deleted: v.Status == 'D', Evidence: v.Evidence})
 		}
 	}
-	return entries, nil
+	return entries, err
 }
 
 // withoutUncommitted leaves out the entries that git reset took back out of
-// commits. They are nobody's: their claims ended when those were made.
+// commits. They have been committed once, and so are no one's unfinished work.
 func withoutUncommitted(ctx context.Context, repo *git.Repo, entries []Entry) []Entry {
 	undone, err := repo.Contains(ctx, "ORIG_HEAD", "HEAD")
 	if debug.Dropped("looking for a reset", err); !undone {

@@ -12,6 +12,7 @@ import (
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/host"
 	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/text"
 )
 
 // Line stands in for the commit hooks on a host that switches git's hooks off. It
@@ -72,7 +73,7 @@ type step struct {
 // stepsOf lists a line's git commands, up to the first whose effect on the index cannot be foreseen.
 func stepsOf(event *host.Event) (steps []step) {
 	for _, command := range event.Commands(event.Dir) {
-		if len(command.Argv) > 1 && path.Base(command.Argv[0]) == "handoff-guard" && command.Argv[1] == "adopt" {
+		if len(command.Argv) > 1 && text.Among(path.Base(command.Argv[0]), "handoff-guard handrail") && text.Among(command.Argv[1], "adopt commit") {
 			break
 		}
 		parsed, isGit := shell.ParseGit(command.Argv)

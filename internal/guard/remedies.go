@@ -29,6 +29,8 @@ const (
 	Unstage
 	// UnstageAndDropAll is for git commit -a, which would stage the files again.
 	UnstageAndDropAll
+	// Refresh brings a stale index up to HEAD.
+	Refresh
 	TakeOver
 )
 
@@ -57,27 +59,40 @@ func commitArgs(refused shell.Git, without ...string) []string {
 		if refused.Verb != "commit" || slices.Contains(without, option) || unknown(option) || strings.HasPrefix(option, "--pathspec-") {
 			continue
 		}
-		if message, attached := strings.CutPrefix(option, "-m"); attached {
-			args = append(args, "-m", message)
-		} else {
-			args = append(args, option)
-		}
+		args = append(args, spell(option)...)
 	}
 	return args
 }
 
-// foreignRemedies offers to commit or unstage only files that are staged as the
-// work tree has them: for any other, that would take or lose a change.
-func foreignRemedies(ctx context.Context, req Request, op git.Operation, staged []git.Change, foreign []Entry) (remedies []Remedy) {
+// spell writes an option as people do.
+func spell(option string) []string {
+	if message, attached := strings.CutPrefix(option, "-m"); attached {
+		return []string{"-m", message}
+	}
+	return []string{option}
+}
+
+// foreignRemedies offers handrail commit where the journal knows the committer's part. Otherwise it offers to commit or
+// unstage only files that are staged as the work tree has them: for any other, that would take or lose a change.
+func foreignRemedies(ctx context.Context, req Request, op git.Operation, staged []git.Change, entries, foreign []Entry) (remedies []Remedy) {
 	offer := func(action Action, paths []string, commands ...Command) {
 		if req.Stashed { // we cannot see what is unstaged, so the command has to look
 			commands = slices.Insert(commands, 0, gitOn(paths, "diff", "--quiet"))
 		}
 		remedies = append(remedies, Remedy{action, commands})
 	}
-	var theirs []string
+	var theirs, stale []string
 	for _, e := range foreign {
-		theirs = append(theirs, e.Path)
+		if theirs = append(theirs, e.Path); e.Breaks == StaleIndex && e.Writers == nil {
+			stale = append(stale, e.Path)
+		}
+	}
+	if len(stale) == len(theirs) {
+		return []Remedy{{Refresh, []Command{gitOn(stale, "restore", "--staged")}}}
+	}
+	adopt := Remedy{TakeOver, []Command{{[]string{"handrail", "adopt"}, theirs}}}
+	if commit, possible := ownCommit(req, entries, foreign); possible && op.Verb == "" {
+		return []Remedy{{CommitOwn, []Command{commit}}, adopt}
 	}
 	// The commit may be of another index than the one that the remedies act on.
 	lasting, err := req.Repo.WithIndex("").Only("", nil).Staged(ctx)
@@ -100,7 +115,31 @@ func foreignRemedies(ctx context.Context, req Request, op git.Operation, staged 
 		}
 		offer(action, safe, unstage)
 	}
-	return append(remedies, Remedy{TakeOver, []Command{{[]string{"handoff-guard", "adopt"}, theirs}}})
+	return append(remedies, adopt)
+}
+
+// ownCommit is the refused command as a handrail commit, if that has something of an agent's to commit.
+func ownCommit(req Request, entries, foreign []Entry) (commit Command, possible bool) {
+	barred := map[string]bool{}
+	for _, e := range foreign {
+		if e.Breaks != OthersChange && e.Breaks != StaleIndex {
+			barred[e.Path] = true
+		}
+	}
+	commit.Args = []string{"handrail", "commit"}
+	for _, option := range req.command().Options {
+		if req.command().Verb == "commit" && shell.DescribesCommit(option) && !unknown(option) {
+			commit.Args = append(commit.Args, spell(option)...)
+		}
+	}
+	for _, e := range entries {
+		if mine := e.Mine() && (e.Writers != nil || e.Named) && !barred[e.Path]; mine && (len(barred) > 0 || req.Repo.ByPathspec()) {
+			commit.Paths, possible = append(commit.Paths, e.Path), true
+		} else if mine {
+			possible = true
+		}
+	}
+	return commit, possible && req.Caller.Session.Agent() && !req.command().Amends()
 }
 
 // otherPaths lists what is staged besides theirs, less any path that is half of a rename with one.

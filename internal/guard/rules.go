@@ -6,7 +6,7 @@ import (
 
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/git"
-	"github.com/handrail/handrail/internal/ledger"
+	"github.com/handrail/handrail/internal/journal"
 	"github.com/handrail/handrail/internal/settings"
 	"github.com/handrail/handrail/internal/shell"
 )
@@ -27,6 +27,7 @@ const (
 	// Foreign is the refusal of entries that break one of the rules after it.
 	Foreign      Rule = "foreign entries"
 	OthersChange Rule = "someone else's change"
+	StaleIndex   Rule = "a stale index"
 	OutsideOwn   Rule = "outside your own paths"
 	BesideNote   Rule = "beside a handoff note"
 )
@@ -38,7 +39,7 @@ var operationRules = []func(situation) *Refusal{conflictMarkers, bisecting, othe
 var entryRules = []struct {
 	name   Rule
 	broken func(committer, Entry) bool
-}{{OthersChange, othersChange}, {OutsideOwn, outsideOwn}, {BesideNote, besideNote}}
+}{{OthersChange, othersChange}, {StaleIndex, staleIndex}, {OutsideOwn, outsideOwn}, {BesideNote, besideNote}}
 
 // Allow is a value of HANDRAIL_ALLOW.
 type Allow string
@@ -54,18 +55,20 @@ type Refusal struct {
 	Rule Rule
 	// Operation is the git verb in progress, and Owner who started it, if that is the trouble.
 	Operation string
-	Owner     *ledger.Owner
+	Owner     *journal.Owner
 	Entries   []Entry
 	// Own is the committer's own paths.
 	Own      settings.Globs
 	Remedies []Remedy
+	// ToAgent is set if it is an agent that is refused.
+	ToAgent bool
 }
 
 // Entry is one changed path and its owners. A rename is two.
 type Entry struct {
 	Path    string
 	Deleted bool
-	ledger.Evidence
+	journal.Evidence
 	// Breaks is set in a refusal of foreign entries.
 	Breaks Rule
 }
@@ -74,7 +77,7 @@ type Entry struct {
 type situation struct {
 	git.Operation
 	// OtherRebaser is set for an agent that commits during the rebase of another live session.
-	OtherRebaser *ledger.Owner
+	OtherRebaser *journal.Owner
 	// Marked has the files to which the commit adds conflict markers.
 	Marked []Entry
 
@@ -125,7 +128,14 @@ func conflictMarkers(s situation) *Refusal {
 
 func addsMarkers(content string, earlier []string) bool {
 	count := func(text string) int {
-		return min(strings.Count("\n"+text, "\n<<<<<<< "), strings.Count(text, "\n>>>>>>> "))
+		markers := map[byte]int{}
+		for line := range strings.Lines(text) {
+			// The attribute conflict-marker-size makes them longer.
+			if rest := strings.TrimLeft(line, line[:1]); len(line)-len(rest) >= 7 && strings.HasPrefix(rest, " ") {
+				markers[line[0]]++
+			}
+		}
+		return min(markers['<'], markers['>'])
 	}
 	return !slices.ContainsFunc(earlier, func(old string) bool { return count(old) >= count(content) })
 }
@@ -172,7 +182,7 @@ func checkEntries(c committer, entries []Entry) *Refusal {
 	var foreign []Entry
 	for _, e := range entries {
 		for _, rule := range entryRules {
-			if !e.Adopted && rule.broken(c, e) {
+			if rule.broken(c, e) {
 				debug.Log("foreign entry", "path", e.Path, "rule", rule.name, "owners", e.Owners())
 				e.Breaks = rule.name
 				foreign = append(foreign, e)
@@ -188,26 +198,44 @@ func checkEntries(c committer, entries []Entry) *Refusal {
 
 // othersChange lets an agent commit what a person staged for it, but not sweep that in with its own work.
 func othersChange(c committer, e Entry) bool {
-	return c.Agent && !e.Mine() && e.Owners() != nil && (c.withMine || e.byAgent())
+	return c.Agent && slices.ContainsFunc(e.Owners(), func(o journal.Owner) bool { return o.Foreign && (c.withMine || o.Agent()) })
 }
 
-func outsideOwn(c committer, e Entry) bool { return len(c.Own) > 0 && !c.Own.Match(e.Path) }
+func staleIndex(c committer, e Entry) bool {
+	return c.Agent && slices.ContainsFunc(e.Undone, func(o journal.Owner) bool { return o.Foreign })
+}
+
+func outsideOwn(c committer, e Entry) bool {
+	return len(c.Own) > 0 && !c.Own.Match(e.Path) && !e.Adopted
+}
 
 func besideNote(c committer, e Entry) bool {
 	return c.withNote && !c.Gathers && !e.isNote() && !e.Mine()
 }
 
-// mixed returns the agents' entries, unless they all have the same owners.
+// mixed returns the live agents' entries, if they are of several.
 func mixed(entries []Entry) []Entry {
-	agents := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return !e.byAgent() })
-	if slices.ContainsFunc(agents, func(e Entry) bool { return !slices.Equal(e.Owners(), agents[0].Owners()) }) {
-		return agents
+	agents := map[string]bool{}
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Agents() == nil })
+	for _, e := range entries {
+		for _, agent := range e.Agents() {
+			agents[agent.ID] = true
+		}
 	}
-	return nil
+	if len(agents) < 2 {
+		return nil
+	}
+	return entries
 }
 
 func (e Entry) isNote() bool { return settings.IsNote(e.Path) && !e.Deleted }
 
-func (e Entry) byAgent() bool {
-	return slices.ContainsFunc(e.Owners(), func(o ledger.Owner) bool { return o.Agent })
+// Agents are the owners that are live agents.
+func (e Entry) Agents() (agents []journal.Owner) {
+	for _, o := range e.Owners() {
+		if o.Agent() && o.Live {
+			agents = append(agents, o)
+		}
+	}
+	return agents
 }

@@ -6,14 +6,16 @@ import (
 	"testing"
 
 	"github.com/handrail/handrail/internal/git"
-	"github.com/handrail/handrail/internal/ledger"
+	"github.com/handrail/handrail/internal/journal"
+	"github.com/handrail/handrail/internal/session"
 	"github.com/handrail/handrail/internal/shell"
 )
 
 var (
-	me     = ledger.Owner{Name: "me", Agent: true, Me: true}
-	peer   = ledger.Owner{Name: "peer", Agent: true}
-	person = ledger.Owner{Name: "a person"}
+	me     = journal.Owner{Session: session.Session{ID: "me"}, Live: true, Me: true}
+	peer   = journal.Owner{Session: session.Session{ID: "peer"}, Live: true, Foreign: true}
+	ended  = journal.Owner{Session: session.Session{ID: "ended"}}
+	person = journal.Owner{Live: true, Foreign: true}
 )
 
 func gitLine(line string) shell.Git {
@@ -21,12 +23,12 @@ func gitLine(line string) shell.Git {
 	return command
 }
 
-func written(path string, by ...ledger.Owner) Entry {
-	return Entry{Path: path, Evidence: ledger.Evidence{Writers: by}}
+func written(path string, by ...journal.Owner) Entry {
+	return Entry{Path: path, Evidence: journal.Evidence{Writers: by}}
 }
 
-func staged(path string, by ledger.Owner) Entry {
-	return Entry{Path: path, Evidence: ledger.Evidence{Stager: &by}}
+func staged(path string, by journal.Owner) Entry {
+	return Entry{Path: path, Evidence: journal.Evidence{Stager: &by}}
 }
 
 func TestOperationRules(t *testing.T) {
@@ -74,22 +76,24 @@ func TestOperationRules(t *testing.T) {
 func TestEntryRules(t *testing.T) {
 	const note = ".agent/handoff/7.md"
 	agent, scoped := committer{Agent: true}, committer{Own: []string{"api"}}
-	adopted := Entry{Path: "a", Evidence: ledger.Evidence{Writers: []ledger.Owner{me}, Adopted: true}}
+	adopted := Entry{Path: "a", Evidence: journal.Evidence{Writers: []journal.Owner{me}, Adopted: true}}
 	for name, c := range map[string]struct {
 		committer
 		entries []Entry
 		want    map[string]Rule
 	}{
-		"mine, shared and unknown": {agent, []Entry{written("a", me), written("b", peer, me), written("c")}, nil},
-		"a peer's":                 {agent, []Entry{written("a", peer), staged("b", peer)}, map[string]Rule{"a": OthersChange, "b": OthersChange}},
-		"a person's alone":         {agent, []Entry{staged("a", person)}, nil},
-		"a person's with mine":     {agent, []Entry{staged("a", person), written("b", me)}, map[string]Rule{"a": OthersChange}},
-		"committed by a person":    {committer{}, []Entry{written("a", peer)}, nil},
-		"outside my paths":         {scoped, []Entry{written("api/a"), written("b", me)}, map[string]Rule{"b": OutsideOwn}},
-		"adopted from outside":     {scoped, []Entry{adopted}, nil},
-		"beside a note":            {agent, []Entry{written(note), written("a"), written("b", me)}, map[string]Rule{"a": BesideNote}},
-		"beside a deleted note":    {agent, []Entry{{Path: note, Deleted: true}, written("a")}, nil},
-		"a note in a merge":        {committer{Gathers: true}, []Entry{written(note), written("a")}, nil},
+		"mine, left and unknown": {agent, []Entry{written("a", me), written("b", ended, me), written("c")}, nil},
+		"shared with a peer":     {agent, []Entry{written("a", me, peer)}, map[string]Rule{"a": OthersChange}},
+		"undoing a peer's":       {agent, []Entry{{Path: "a", Evidence: journal.Evidence{Undone: []journal.Owner{peer}}}}, map[string]Rule{"a": StaleIndex}},
+		"a peer's":               {agent, []Entry{written("a", peer), staged("b", peer)}, map[string]Rule{"a": OthersChange, "b": OthersChange}},
+		"a person's alone":       {agent, []Entry{staged("a", person)}, nil},
+		"a person's with mine":   {agent, []Entry{staged("a", person), written("b", me)}, map[string]Rule{"a": OthersChange}},
+		"committed by a person":  {committer{}, []Entry{written("a", peer)}, nil},
+		"outside my paths":       {scoped, []Entry{written("api/a"), written("b", me)}, map[string]Rule{"b": OutsideOwn}},
+		"adopted from outside":   {scoped, []Entry{adopted}, nil},
+		"beside a note":          {agent, []Entry{written(note), written("a"), written("b", me)}, map[string]Rule{"a": BesideNote}},
+		"beside a deleted note":  {agent, []Entry{{Path: note, Deleted: true}, written("a")}, nil},
+		"a note in a merge":      {committer{Gathers: true}, []Entry{written(note), written("a")}, nil},
 	} {
 		got := map[string]Rule{}
 		if refusal := checkEntries(c.committer, c.entries); refusal != nil {
@@ -120,6 +124,7 @@ func TestOnlyAddedMarkersCount(t *testing.T) {
 		earlier []string
 		want    bool
 	}{
+		{"<<<<<<<<<< ours\n>>>>>>>>>> theirs\n", nil, true},
 		{conflict, []string{"a\n", "b\n"}, true},
 		{conflict, []string{"a\n", conflict}, false},
 		{conflict + conflict, []string{conflict}, true},

@@ -6,12 +6,12 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/host"
-	"github.com/handrail/handrail/internal/parallel"
 	"github.com/handrail/handrail/internal/settings"
 	"github.com/handrail/handrail/internal/state"
 	"github.com/handrail/handrail/internal/term"
@@ -22,6 +22,8 @@ type Answer struct {
 	Text string
 	// Objects is set for a problem to deal with: it denies a tool call, or prolongs a turn.
 	Objects bool
+	// Written has the files that the call turned out to have changed.
+	Written []string
 }
 
 // Part answers an event for one program, in at most room bytes. What is for the person goes to log.
@@ -36,26 +38,26 @@ func (p Parts) Reply(ctx context.Context, log *term.Printer, event *host.Event) 
 	debug.Log("event", "host", event.Host.Name, "name", event.Name, "session", event.Session, "edited", event.Edited)
 	var guard, edits, leaves Answer
 	var guardErr, editsErr, leavesErr error
-	var timed []func() // leaves start no process, and need no limit
-	if p.Guard != nil {
-		timed = append(timed, func() { guard, guardErr = p.Guard(ctx, log, event, host.ReplyLimit) })
-	}
-	if p.Edits != nil {
-		timed = append(timed, func() { edits, editsErr = p.Edits(ctx, log, event, host.ReplyLimit) })
-	}
-	if timed != nil {
+	if p.Guard != nil || p.Edits != nil { // leaves start no process, and need no limit
 		var cancel func()
 		ctx, cancel = withEventTime(ctx, event)
 		defer cancel()
-		parallel.Do(timed...)
 	}
-	if guard.Objects {
-		return event.Reply(guard.Text, true), nil
+	if p.Guard != nil {
+		if guard, guardErr = p.Guard(ctx, log, event, host.ReplyLimit); guard.Objects {
+			return event.Reply(guard.Text, true), nil
+		}
 	}
+	if p.Edits != nil && !event.Failed {
+		edit := *event
+		edit.Edited = slices.Concat(event.Edited, guard.Written)
+		edits, editsErr = p.Edits(ctx, log, &edit, host.ReplyLimit-len(guard.Text)-2)
+	}
+	message := strings.TrimSpace(edits.Text + "\n\n" + guard.Text)
 	if p.Leaves != nil {
-		leaves, leavesErr = p.Leaves(ctx, log, event, host.ReplyLimit-len(edits.Text)-2)
+		leaves, leavesErr = p.Leaves(ctx, log, event, host.ReplyLimit-len(message)-2)
 	}
-	message, err := strings.TrimSpace(edits.Text+"\n\n"+leaves.Text), cmp.Or(editsErr, guardErr, leavesErr)
+	message, err := strings.TrimSpace(message+"\n\n"+leaves.Text), cmp.Or(editsErr, guardErr, leavesErr)
 	debug.Log("reply", "bytes", len(message), "objects", edits.Objects)
 	if message == "" {
 		return host.Reply{}, err

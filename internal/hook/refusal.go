@@ -7,11 +7,14 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/internal/guard"
-	"github.com/handrail/handrail/internal/ledger"
+	"github.com/handrail/handrail/internal/journal"
 	"github.com/handrail/handrail/internal/shell"
 	"github.com/handrail/handrail/internal/term"
 	"github.com/handrail/handrail/internal/text"
 )
+
+// OnlyIfTold leads a hint that an agent may not take by itself.
+const OnlyIfTold = "only if the user says so"
 
 // View words the guard's answers about the work tree at Top, for a caller in Dir.
 type View struct{ Top, Dir string }
@@ -34,14 +37,18 @@ func (v View) Refusal(r *guard.Refusal) (m term.Message) {
 			guard.CommitOwn:         "commit only yours",
 			guard.Unstage:           "unstage them, keeping the changes",
 			guard.UnstageAndDropAll: "unstage them, keeping the changes, and commit without -a",
+			guard.Refresh:           "bring the index up to date, which changes no file, and commit again",
 			guard.TakeOver:          "take them over",
 		}[remedy.Action]
-		if remedy.Action == guard.Override {
+		switch {
+		case r.ToAgent && (remedy.Action == guard.Override || remedy.Action == guard.TakeOver):
+			lead = OnlyIfTold + ", " + lead
+		case remedy.Action == guard.Override:
 			lead = "or, " + lead
-		} else if i > 0 {
+		case i > 0:
 			lead = "or " + lead
 		}
-		m.Hints = append(m.Hints, term.Hint{Text: lead, Command: v.line(remedy.Commands)})
+		m.Hints = append(m.Hints, term.Hint{Text: lead, Command: v.Line(remedy.Commands...)})
 	}
 	return m
 }
@@ -55,7 +62,7 @@ func whyRefused(r *guard.Refusal) (why, proceed string) {
 	case guard.Bisecting:
 		return inProgress, "end it first"
 	case guard.OthersRebase:
-		return r.Owner.Name + " is in the middle of a rebase", "leave your changes unstaged, and commit when it is over; to see"
+		return r.Owner.String() + " is in the middle of a rebase", "leave your changes unstaged, and commit when it is over; to see"
 	case guard.Unfinished:
 		return inProgress, "finish it first"
 	case guard.RebaseConflict:
@@ -65,7 +72,7 @@ func whyRefused(r *guard.Refusal) (why, proceed string) {
 	case guard.HalfConcluded:
 		return inProgress + ", and a commit of some paths would end it half done", "conclude it with all that is staged"
 	case guard.Foreign:
-		return "it would carry " + text.Count(len(r.Entries), "staged file") + " that you do not own", ""
+		return "it would carry " + text.Count(len(r.Entries), "staged file") + " with changes that you do not own", ""
 	}
 	return string(r.Rule), "first"
 }
@@ -74,6 +81,8 @@ func whyForeign(e guard.Entry, own []string) string {
 	var causes []string
 	switch e.Breaks {
 	case guard.OthersChange: // its owners say it all
+	case guard.StaleIndex:
+		return "the index is stale, and would undo what was committed and written by " + ownerNames(e.Undone)
 	case guard.OutsideOwn:
 		causes = []string{"outside your own paths (" + strings.Join(own, ", ") + ")"}
 	case guard.BesideNote:
@@ -81,10 +90,11 @@ func whyForeign(e guard.Entry, own []string) string {
 	default:
 		causes = []string{string(e.Breaks)}
 	}
-	if !e.Mine() && e.Writers != nil {
-		causes = append(causes, "written by "+ownerNames(e.Owners()))
-	} else if !e.Mine() && e.Stager != nil {
-		causes = append(causes, "staged by "+e.Stager.Name)
+	others := slices.DeleteFunc(slices.Clone(e.Owners()), func(o journal.Owner) bool { return !o.Foreign })
+	if len(others) > 0 && e.Writers != nil {
+		causes = append(causes, "written by "+ownerNames(others))
+	} else if len(others) > 0 {
+		causes = append(causes, "staged by "+ownerNames(others))
 	}
 	return strings.Join(causes, ", ")
 }
@@ -99,18 +109,18 @@ func (v View) Warn(log *term.Printer, verdict guard.Verdict) {
 	}
 	if verdict.Mixed != nil {
 		log.Say(term.Caution, "this commit mixes the work of several agents")
-		log.List(v.Group(verdict.Mixed, func(e guard.Entry) string { return ownerNames(e.Owners()) }))
+		log.List(v.Group(verdict.Mixed, func(e guard.Entry) string { return ownerNames(e.Agents()) }))
 	}
-	if verdict.NoLedger {
+	if verdict.NoJournal {
 		log.Say(term.Caution, "nothing records who stages what in this clone, so another session's staged entries cannot be caught")
 		log.Hint("run handrail install, or name your paths with --own GLOB (said once)")
 	}
 }
 
-func ownerNames(owners []ledger.Owner) string {
+func ownerNames(owners []journal.Owner) string {
 	var all []string
 	for _, owner := range owners {
-		all = append(all, owner.Name)
+		all = append(all, owner.String())
 	}
 	return strings.Join(all, " and ")
 }
@@ -139,8 +149,8 @@ func (v View) Path(path string) string {
 	return path // the caller is on another drive
 }
 
-// line quotes commands for the shell, and their paths for git where it would read a pattern.
-func (v View) line(commands []guard.Command) string {
+// Line quotes commands for the shell, and their paths for git where it would read a pattern.
+func (v View) Line(commands ...guard.Command) string {
 	var parts []string
 	for _, command := range commands {
 		words := slices.Clone(command.Args)

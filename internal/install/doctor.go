@@ -3,12 +3,13 @@ package install
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"strings"
 
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/host"
 	"github.com/handrail/handrail/internal/install/hookfile"
+	"github.com/handrail/handrail/internal/journal"
+	"github.com/handrail/handrail/internal/session"
 	"github.com/handrail/handrail/internal/tool/precommit"
 )
 
@@ -56,14 +57,9 @@ func diagnoseHosts(repo *git.Repo, report *Report) (anyWired bool) {
 	return anyWired
 }
 
-// stashers take unstaged work out of the tree while they run. Each is known by some words in a hook.
-var stashers = []struct{ words, name string }{
-	{"hook-impl", "pre-commit or prek"}, {"pre-commit run", "pre-commit"}, {"prek run", "prek"}, {"lefthook", "lefthook"}, {"lint-staged", "lint-staged"},
-}
-
 func diagnoseGit(repo *git.Repo, hooks hooksDir, hasAgents bool, report *Report) {
 	active, standard := report.show(hooks.active), report.show(hooks.standard)
-	preCommit := scriptOf(hooks.active, "pre-commit").content + "\n" + read(filepath.Join(hooks.active, "pre-commit"))
+	preCommit := hooks.preCommit()
 	switch stale, missing := hooksIn(hooks.active, script.isStale), unwired(hooks.active); {
 	case stale != nil:
 		report.problem("handrail install", "git's hooks in %s have old or changed lines of ours: %s", active, strings.Join(stale, ", "))
@@ -73,7 +69,7 @@ func diagnoseGit(repo *git.Repo, hooks hooksDir, hasAgents bool, report *Report)
 		report.problem("handrail install, or: git config --"+hooks.scope+" --unset core.hooksPath",
 			"our hooks in %s are silenced by core.hooksPath, which is %s", standard, active)
 	case !hasAgents && strings.Contains(preCommit, "hook-impl") && strings.Contains(read(repo.Path(precommit.FileName)), "handoff-guard"):
-		report.add(OK, "the pre-commit framework runs our hooks, with no ledger")
+		report.add(OK, "the pre-commit framework runs our hooks, with no journal")
 	default:
 		report.problem("handrail install, or add the lines that it prints", "git's hooks in %s do not call us: %s", active, strings.Join(missing, ", "))
 	}
@@ -81,13 +77,12 @@ func diagnoseGit(repo *git.Repo, hooks hooksDir, hasAgents bool, report *Report)
 		report.problem("handrail install --hooks-path "+active+", or move them there",
 			"core.hooksPath silences these hooks in %s: %s", standard, strings.Join(silenced, ", "))
 	}
-	if hookfile.Forward("pre-commit").In(preCommit) {
-		preCommit += read(filepath.Join(hooks.standard, "pre-commit"))
+	if runner := hooks.stasher(); hasAgents && runner != "" {
+		report.problem("take it out of the pre-commit hook, or give each agent a worktree of its own",
+			"%s stashes unstaged work at each commit, which can lose the edits of an agent in this checkout", runner)
 	}
-	for _, runner := range stashers {
-		if hasAgents && hookfile.Runs(preCommit, runner.words) && !hookfile.Runs(preCommit, "--no-stash") {
-			report.problem("take it out of the pre-commit hook, or give each agent a worktree of its own",
-				"%s stashes unstaged work at each commit, which can lose the edits of an agent in this checkout", runner.name)
-		}
+	if journal.Open(repo, session.Session{}, nil).LastScanWasSlow() {
+		report.add(Note, "git status takes over 150 ms here, so an agent's command is checked only for the paths that it names; "+
+			"to speed it up: git config core.untrackedCache true")
 	}
 }

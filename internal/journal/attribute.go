@@ -77,7 +77,7 @@ func (a attribution) attribute(changes []weave.Change) {
 	}
 	before, after := diff.Letters(a.before.Text()), diff.Letters(a.after.Text())
 	for _, w := range a.named {
-		if !w.Scans && slices.Contains(w.texts, after) && after != before { // it wrote the whole file
+		if !w.Opaque && slices.Contains(w.texts, after) && after != before { // it wrote the whole file
 			weave.All(w.author())(changes)
 			return
 		}
@@ -113,7 +113,7 @@ func (a attribution) explain(lines []string, likely *witness) []*witness {
 	for i, line := range lines {
 		best, letters := 0, diff.Letters(line)
 		for _, w := range a.named {
-			if !weave.IsText(line) || !w.landed && !w.Scans {
+			if !weave.IsText(line) || !w.landed && !w.Opaque {
 				continue
 			}
 			score := 4 * w.explains(letters)
@@ -149,7 +149,7 @@ func (a attribution) fill(authors []weave.Author, lines []string, by []*witness,
 
 // ofWholeFile is who made a change that no input can show, such as a new file or a blank line.
 func (a attribution) ofWholeFile(unexplained weave.Author) weave.Author {
-	if at := slices.IndexFunc(a.named, func(w *witness) bool { return !w.Scans && (w.ending || w.landed) }); at >= 0 && !unexplained.Sure() {
+	if at := slices.IndexFunc(a.named, func(w *witness) bool { return !w.Opaque && (w.ending || w.landed) }); at >= 0 && !unexplained.Sure() {
 		return a.named[at].author()
 	}
 	return unexplained
@@ -159,9 +159,9 @@ func (a attribution) ofWholeFile(unexplained weave.Author) weave.Author {
 func (a attribution) unexplained(added bool) weave.Author {
 	var suspects []*call
 	for _, w := range a.named {
-		if blind := !w.landed || !added && !w.replaces; w.ending && !w.Scans && blind {
+		if blind := !w.landed || !added && !w.replaces; w.ending && !w.Opaque && blind {
 			return w.author()
-		} else if w.Scans || len(w.texts) == 0 {
+		} else if w.Opaque || len(w.texts) == 0 {
 			suspects = append(suspects, w.call)
 		}
 	}

@@ -29,9 +29,10 @@ type call struct {
 	Started int64  `json:"started"`
 	// Edited has the files that its host says it writes.
 	Edited []name `json:"edited,omitempty"`
-	// Scans is set if it may write others, which a scan before it and one after will show.
-	Scans bool `json:"scans,omitempty"`
-	// Narrow is set if those scans cover only what it names.
+	// Opaque is set if it may write others, and its input need not show what.
+	Opaque bool `json:"opaque,omitempty"`
+	// Scans is set if a scan before it and one after show which, and Narrow if those cover only what it names.
+	Scans   bool          `json:"scans,omitempty"`
 	Narrow  bool          `json:"narrow,omitempty"`
 	Effects shell.Effects `json:"effects,omitzero"`
 	// Command and Texts are its input, as letters and digits, the texts line by line.
@@ -46,14 +47,15 @@ type call struct {
 func (j *Journal) calls() state.Dir { return j.dir.Sub("calls") }
 
 func (j *Journal) newCall(event *host.Event, effects shell.Effects) *call {
-	c := &call{Session: j.Me.Key(), Started: time.Now().UnixNano(), Effects: effects, Command: diff.Letters(event.Command)}
+	c := &call{Session: j.Me.Key(), Started: time.Now().UnixNano(), Opaque: event.Opaque, Effects: effects, Command: diff.Letters(event.Command)}
 	for _, path := range event.Edited {
-		if rel, ours := j.rel(files.Real(path)); ours {
+		// A host's list of the files that a command changed takes in git's work too.
+		if rel, ours := j.rel(files.Real(path)); ours && (!effects.ByGit || effects.Names(path)) {
 			c.Edited = append(c.Edited, name{rel})
 		}
 	}
 	for _, text := range event.Texts {
-		if lines := lettersByLine(text); lines != nil {
+		if lines := lettersByLine(text); lines != nil && !slices.Contains(event.Edited, files.From(event.Dir, text)) {
 			c.Texts = append(c.Texts, lines)
 		}
 	}
@@ -115,11 +117,12 @@ func (j *Journal) End(ctx context.Context, event *host.Event, effects shell.Effe
 	c := j.newCall(event, effects)
 	begun, announced := load[call](j, j.calls(), c.ID)
 	var found *scan
-	if !announced && len(c.Edited) == 0 {
+	switch {
+	case !announced && len(c.Edited) == 0:
 		return nil, nil
-	} else if !announced {
+	case !announced:
 		c.Started, c.Effects = c.Started-int64(unannounced), shell.Effects{ByGit: effects.ByGit}
-	} else if begun.Scans {
+	case begun.Scans:
 		found, err = j.scan(ctx, &begun)
 	}
 	updateErr := j.update(ctx, func(u *update) error {
@@ -172,7 +175,7 @@ func (u *update) claim(path string, c *call, original *string) {
 	silent := !c.Touched[name{path}]
 	claimed := h.Claim(c.author(), c.Started, func(by weave.Author, text string, added bool) bool {
 		letters := diff.Letters(text)
-		return by.Call == c.ID && (silent || c.Scans) || weave.IsText(text) && w.explains(letters) == quotes && (original == nil || had[letters] != added)
+		return by.Call == c.ID && (silent || c.Opaque) || weave.IsText(text) && w.explains(letters) == quotes && (original == nil || had[letters] != added)
 	})
 	if claimed {
 		u.credit(c.ID, path, true)
@@ -191,7 +194,7 @@ func (u *update) credit(id, path string, sure bool) {
 }
 
 func (u *update) close(c *call) {
-	u.calls = slices.DeleteFunc(u.calls, func(open *call) bool { return open == c })
+	u.calls = slices.DeleteFunc(u.calls, func(open *call) bool { return open.ID == c.ID })
 	u.Journal.calls().Remove(c.ID)
 }
 

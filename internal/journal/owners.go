@@ -37,8 +37,8 @@ type Evidence struct {
 	// Writers surely wrote some of it, and Undone made committed changes that it would take back unasked.
 	Writers, Undone []Owner
 	Stager          *Owner
-	// Adopted is set if the caller took the path over.
-	Adopted bool
+	// Named is set if the stager named the path, and Adopted if the caller took it over.
+	Named, Adopted bool
 }
 
 // Owners are the writers or, with none known, whoever staged it.
@@ -149,7 +149,7 @@ func (j *Journal) weigh(v View) View {
 		add(&v.Writers, c.Adopter)
 	}
 	if stager := j.Owner(c.Stager); c.Stager != "" && stager.Live {
-		v.Stager = &stager
+		v.Stager, v.Named = &stager, c.Named
 	}
 	v.Adopted = c.Adopter != "" && j.Owner(c.Adopter).Me
 	return v
@@ -187,12 +187,6 @@ func (j *Journal) foreign() func(weave.Author) bool {
 	}
 }
 
-// Shared reports, without asking git, whether another live agent has ever changed a file.
-func (j *Journal) Shared(path string) bool {
-	h, foreign := j.readHistory(state.Key(path)), j.foreign()
-	return h != nil && slices.ContainsFunc(h.Hunks(), func(hunk *weave.Hunk) bool { return foreign(hunk.Author) })
-}
-
 // WithOthers is a file's baseline plus the changes that
 // other live agents have in content. added has the lines that those bring.
 func (j *Journal) WithOthers(ctx context.Context, path string, baseline, content string) (text string, added []string, changed bool) {
@@ -206,7 +200,7 @@ func (j *Journal) WithOthers(ctx context.Context, path string, baseline, content
 		h = u.history(path)
 		return err
 	}))
-	if h == nil {
+	if h == nil || !slices.ContainsFunc(h.Hunks(), func(hunk *weave.Hunk) bool { return foreign(hunk.Author) }) {
 		return "", nil, false
 	}
 	target := weave.File{Path: path, Mode: weave.Plain, Content: content}
@@ -221,4 +215,21 @@ func (j *Journal) WithOthers(ctx context.Context, path string, baseline, content
 	}
 	theirs, _ := c.Part(foreign, func(weave.Author) bool { return false })
 	return theirs.File(path, base, target).Content, added, changed
+}
+
+// Sharers lists the other live agents that have uncommitted lines in a file.
+func (j *Journal) Sharers(ctx context.Context, path string) ([]Owner, error) {
+	h, foreign := j.readHistory(state.Key(path)), j.foreign()
+	if h == nil || !slices.ContainsFunc(h.Hunks(), func(hunk *weave.Hunk) bool { return foreign(hunk.Author) }) {
+		return nil, nil
+	}
+	head, err := j.repo.Entries(ctx, "HEAD", []string{path})
+	if err != nil {
+		return nil, err
+	}
+	views, err := j.Views(ctx, []git.Change{{Path: path, OldMode: head[path].Mode, OldBlob: head[path].Blob}}, WorkTree)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(views[0].Writers, func(o Owner) bool { return !o.Foreign }), nil
 }

@@ -60,10 +60,8 @@ func (j *Journal) scan(ctx context.Context, c *call) (*scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slow := time.Since(started) > slowScan; specs == nil && slow {
-		debug.Dropped("noting a slow scan", cmp.Or(j.Start(), j.dir.Write("slow", nil)))
-	} else if specs == nil && j.LastScanWasSlow() {
-		j.dir.Remove("slow")
+	if specs == nil {
+		j.notePace(time.Since(started))
 	}
 	for _, change := range changes {
 		if !strings.HasSuffix(change.Path, "/") { // a nested repository has its own journal
@@ -71,6 +69,19 @@ func (j *Journal) scan(ctx context.Context, c *call) (*scan, error) {
 		}
 	}
 	return s, nil
+}
+
+// notePace takes two slow scans in a row to believe: one may have met a cold cache or a busy moment.
+func (j *Journal) notePace(took time.Duration) {
+	switch once := j.dir.Has("slow-once"); {
+	case took > slowScan && once:
+		debug.Dropped("noting a slow scan", j.dir.Write("slow", nil))
+	case took > slowScan:
+		debug.Dropped("noting a slow scan", cmp.Or(j.Start(), j.dir.Write("slow-once", nil)))
+	case once:
+		j.dir.Remove("slow")
+		j.dir.Remove("slow-once")
+	}
 }
 
 func (j *Journal) pathspecs(c *call) (specs []string) {

@@ -5,8 +5,12 @@ import (
 	"context"
 	"maps"
 
+	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/git"
 )
+
+// mostClaims is how many may pile up before git is asked which still hold.
+const mostClaims = 200
 
 // claim is who staged a path, and who adopted it.
 type claim struct {
@@ -54,15 +58,18 @@ func (j *Journal) changeClaims(change func()) error {
 }
 
 // Stage records the caller as having staged the changes, but for those that are on record as they are.
-func (j *Journal) Stage(changes []git.Change, named func(path string) bool) error {
+func (j *Journal) Stage(ctx context.Context, changes []git.Change, named map[string]bool) error {
 	if err := j.enter(j.Me, false, func(*member) {}); err != nil {
 		return err
+	}
+	if j.claimOn(git.Change{}); len(j.staging) > mostClaims {
+		debug.Dropped("dropping old claims", j.DropUnstaged(ctx))
 	}
 	return j.changeClaims(func() {
 		for _, change := range changes {
 			// Naming a path still takes it from a sweep, whose hook may just have run first.
-			if c := j.claimOn(change); c.Stager == "" || !c.Named && named(change.Path) || !j.Owner(c.Stager).Live {
-				j.staging[name{change.Path}] = claim{change.OldBlob, change.Blob, j.Me.Key(), named(change.Path), c.Adopter}
+			if c := j.claimOn(change); c.Stager == "" || !c.Named && named[change.Path] || !j.Owner(c.Stager).Live {
+				j.staging[name{change.Path}] = claim{change.OldBlob, change.Blob, j.Me.Key(), named[change.Path], c.Adopter}
 			}
 		}
 	})

@@ -28,8 +28,8 @@ type Command struct {
 	Dir   string
 	Env   []string // added to ours, less git's hook variables
 	Stdin string
-	// In and Out, if set, take the place of Stdin and of the result's Stdout.
-	In, Out *os.File
+	// In, Out and Err, if set, take the place of Stdin and of the result's Stdout and Stderr.
+	In, Out, Err *os.File
 	// Graceful lets the program clean up when we are interrupted.
 	Graceful bool
 	// Foreground leaves it in our process group, where it can use the terminal.
@@ -57,6 +57,9 @@ func Run(ctx context.Context, command Command) (Result, error) {
 	}
 	if command.In != nil {
 		cmd.Stdin = command.In
+	}
+	if command.Err != nil {
+		cmd.Stderr = command.Err
 	}
 	if command.Out != nil {
 		cmd.Stdout = command.Out

@@ -67,6 +67,15 @@ func Current(hostName, id string) Session {
 	return s
 }
 
+// Of is the session, or the subagent, that an event comes from.
+func Of(event *host.Event) Session {
+	s := Current(event.Host.Name, event.Session)
+	if s.Agent() {
+		s.Subagent = event.Agent
+	}
+	return s
+}
+
 // fromShell prefers the host that the program looks like, since an agent
 // started by another inherits that one's variables too.
 func fromShell(program string) (name, id string) {

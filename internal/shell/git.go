@@ -52,7 +52,7 @@ func ParseGit(argv []string) (command Git, ok bool) {
 func (g *Git) readArgs(args []string) {
 	valued := "--pathspec-from-file --chmod"
 	if g.Verb == "commit" {
-		valued += " -m -F -C -c -t --message --file --reuse-message --reedit-message --template --author --date --fixup --squash --cleanup --trailer"
+		valued += " -m -F -C -c -t --message --file --reuse-message --reedit-message --template --author --date --fixup --squash --cleanup --trailer --session"
 	}
 	g.Flags = map[string]string{}
 	for i := 0; i < len(args); i++ {
@@ -118,4 +118,16 @@ func (g Git) Replays() bool { return text.Among(g.Verb, "rebase cherry-pick reve
 func Program(word string) string {
 	name := strings.ToLower(path.Base(strings.ReplaceAll(word, `\`, "/")))
 	return strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".js"), "-")
+}
+
+// DescribesCommit reports whether one of git commit's Options is about the message, the author,
+// the signature or the hooks, and leaves alone what is committed.
+func DescribesCommit(option string) bool {
+	name, _, _ := strings.Cut(option, "=")
+	if !strings.HasPrefix(name, "--") {
+		name = name[:min(2, len(name))]
+	}
+	return text.Among(name, "-m --message -F --file -C --reuse-message -c --reedit-message -t --template -e --edit --no-edit --fixup --squash "+
+		"--cleanup --trailer --allow-empty-message --author --reset-author --date -s --signoff --no-signoff -S --gpg-sign --no-gpg-sign "+
+		"-q --quiet -v --verbose --status --no-status -n --no-verify --verify")
 }

@@ -79,7 +79,7 @@ func run(ctx context.Context, p *cli.Program, args []string) (err error) {
 			if p.FaultCode = exitEventFault; err != nil {
 				return err
 			}
-			return p.Answer(ctx, event, hook.Parts{Edits: edits.Part(req)})
+			return p.Answer(ctx, event, hook.Parts{Guard: hook.RecordEdit, Edits: edits.Part(req)})
 		}
 		req.Staged = inGitHook()
 	}

@@ -8,11 +8,10 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/cli/owners"
 	"github.com/handrail/handrail/internal/guard"
 	"github.com/handrail/handrail/internal/hook"
 	"github.com/handrail/handrail/internal/session"
-	"github.com/handrail/handrail/internal/term"
-	"github.com/handrail/handrail/internal/text"
 )
 
 func check(ctx context.Context, p *cli.Program, args []string) error {
@@ -25,17 +24,17 @@ func check(ctx context.Context, p *cli.Program, args []string) error {
 		return err
 	}
 	failOpen(p, req.Strict)
-	c, err := locate(p)
+	c, err := owners.Locate(p)
 	if err != nil {
 		return err
 	}
-	req.Repo, req.Caller, req.Gits = c.repo, c.caller, c.repo.Callers()
+	req.Repo, req.Caller, req.Gits = c.Repo, c.Caller, c.Repo.Callers()
 	req.SecondHook = len(hookArgs) > 0 || os.Getenv("PRE_COMMIT_COMMIT_MSG_SOURCE") != ""
 	verdict, err := guard.Commit(ctx, req)
-	if c.view.Warn(&p.Printer, verdict); verdict.Refusal == nil {
+	if c.View.Warn(&p.Printer, verdict); verdict.Refusal == nil {
 		return err
 	}
-	message := c.view.Refusal(verdict.Refusal)
+	message := c.View.Refusal(verdict.Refusal)
 	message.Text = "refusing to commit: " + message.Text
 	return p.Fail(exitRefused, message)
 }
@@ -69,13 +68,13 @@ func record(ctx context.Context, p *cli.Program, args []string) error {
 	if indexChanged && !found {
 		return nil
 	}
-	c, err := locate(p)
+	c, err := owners.Locate(p)
 	if err != nil {
 		return err
 	} else if indexChanged {
-		return guard.RecordGit(ctx, c.repo, c.caller, command, os.Getenv("GIT_PREFIX"))
+		return guard.RecordGit(ctx, c.Repo, c.Caller, command, os.Getenv("GIT_PREFIX"))
 	}
-	return guard.RecordRebase(ctx, c.repo, c.caller, cmp.Or(cmp.Or(hookArgs[1:]...), "HEAD"))
+	return guard.RecordRebase(ctx, c.Repo, c.Caller, cmp.Or(cmp.Or(hookArgs[1:]...), "HEAD"))
 }
 
 func recordEvent(ctx context.Context, p *cli.Program) error {
@@ -86,53 +85,4 @@ func recordEvent(ctx context.Context, p *cli.Program) error {
 		return p.Usage("record needs an agent's event on stdin, or the arguments of git's post-index-change or pre-rebase hook")
 	}
 	return p.Answer(ctx, event, hook.Parts{Guard: hook.Record})
-}
-
-func status(ctx context.Context, p *cli.Program, args []string) error {
-	if extra, err := p.Parse(args, nil); err != nil {
-		return err
-	} else if len(extra) > 0 {
-		return p.Usage("status takes no arguments")
-	}
-	c, err := locate(p)
-	if err != nil {
-		return err
-	}
-	entries, err := guard.Status(ctx, c.repo, c.caller)
-	for _, line := range c.view.Group(entries, ownersOf) {
-		term.Out("%s", line)
-	}
-	return err
-}
-
-func ownersOf(e guard.Entry) string {
-	var names []string
-	for _, owner := range e.Owners() {
-		if owner.Me {
-			owner.Name = "you, " + owner.Name
-		}
-		names = append(names, owner.Name)
-	}
-	return cmp.Or(strings.Join(names, " and "), "no known owner")
-}
-
-func adopt(ctx context.Context, p *cli.Program, args []string) error {
-	specs, err := p.Parse(args, nil)
-	if err != nil {
-		return err
-	} else if len(specs) == 0 {
-		return p.Usage("adopt needs a path")
-	}
-	c, err := locate(p)
-	if err != nil {
-		return err
-	}
-	count, err := guard.Adopt(ctx, c.repo, c.caller, c.view.Dir, specs)
-	if err != nil {
-		return err
-	} else if count == 0 {
-		return p.Usage("nothing to adopt: no uncommitted change matches %s", strings.Join(specs, " "))
-	}
-	p.Say(term.Good, "adopted %s", text.Count(count, "path"))
-	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/cli/owners"
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/handoff"
 	"github.com/handrail/handrail/internal/settings"
@@ -25,15 +26,15 @@ func findLane(p *cli.Program, verb string, operands []string) (*handoff.Lane, er
 	} else if !handoff.ValidName(operands[0]) {
 		return nil, p.Usage("the lane %q is not one path element", operands[0])
 	}
-	c, err := locate(p)
+	c, err := owners.Locate(p)
 	if err != nil {
 		return nil, err
 	}
-	config, warnings, err := settings.Load(c.repo.Top)
+	config, warnings, err := settings.Load(c.Repo.Top)
 	for _, warning := range warnings {
 		p.Say(term.Caution, "%s", warning)
 	}
-	return handoff.NewLane(c.repo, config, operands[0], c.caller.Session), err
+	return handoff.NewLane(c.Repo, config, operands[0], c.Caller.Session), err
 }
 
 func handoffPath(ctx context.Context, p *cli.Program, args []string) error {

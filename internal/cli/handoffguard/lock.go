@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/cli/owners"
 	"github.com/handrail/handrail/internal/lock"
 	"github.com/handrail/handrail/internal/proc"
 	"github.com/handrail/handrail/internal/session"
@@ -23,18 +24,18 @@ func namedLock(p *cli.Program, verb string, args []string, define func(*flag.Fla
 	} else if len(names) != 1 || names[0] == "" {
 		return named, p.Usage("%s needs one name", verb)
 	}
-	c, err := locate(p)
+	c, err := owners.Locate(p)
 	if err != nil {
 		return named, err
 	}
-	me := c.caller.Session
+	me := c.Caller.Session
 	if pid != 0 {
 		var running bool
 		if me.Process, running = session.Identify(pid); !running && verb == "lock" {
 			return named, p.Usage("--pid %d is not a running process", pid)
 		}
 	}
-	return lock.New(c.repo.CommonDir(), names[0], me), nil
+	return lock.New(c.Repo.CommonDir(), names[0], me), nil
 }
 
 func takeLock(_ context.Context, p *cli.Program, args []string) error {

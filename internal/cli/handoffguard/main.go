@@ -4,15 +4,12 @@ package handoffguard
 import (
 	"context"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/cli/owners"
 	"github.com/handrail/handrail/internal/files"
-	"github.com/handrail/handrail/internal/git"
-	"github.com/handrail/handrail/internal/guard"
-	"github.com/handrail/handrail/internal/hook"
 	"github.com/handrail/handrail/internal/settings"
 )
 
@@ -22,7 +19,7 @@ usage: handoff-guard [check] [--own GLOB]... [--strict]
            refuse a commit with someone else's entries, or in the middle of an operation
        handoff-guard record [--strict]
            note who wrote, staged or rebases: from an agent's event, or from git's hooks
-       handoff-guard status
+       handoff-guard status [--json]
            list the changed paths by owner
        handoff-guard adopt PATH...
            take changes over
@@ -64,7 +61,7 @@ func Main(args []string) int {
 
 func dispatch(ctx context.Context, p *cli.Program, args []string) error {
 	verbs := map[string]func(context.Context, *cli.Program, []string) error{
-		"check": check, "record": record, "status": status, "adopt": adopt,
+		"check": check, "record": record, "status": owners.Status, "adopt": owners.Adopt,
 		"handoff-path": handoffPath, "write-handoff": writeHandoff, "note": note, "verify-note": verifyNote,
 		"lock": takeLock, "unlock": unlock,
 	}
@@ -77,26 +74,4 @@ func dispatch(ctx context.Context, p *cli.Program, args []string) error {
 		return check(ctx, p, args)
 	}
 	return p.Usage("unknown command %q; the nearest is %q", args[0], settings.Nearest(args[0], slices.Sorted(maps.Keys(verbs))))
-}
-
-// call is who runs us, and where.
-type call struct {
-	repo   *git.Repo
-	caller guard.Caller
-	view   hook.View
-}
-
-func locate(p *cli.Program) (c call, err error) {
-	if c.repo, err = git.ForCommit(); err != nil {
-		return c, err
-	}
-	if c.caller = hook.Caller(&p.Printer, "", ""); !c.caller.Session.Agent() && os.Getenv("GEMINI_CLI") != "" {
-		c.caller.Session = c.caller.Recognize(c.repo, "gemini")
-	}
-	dir, err := files.WorkDir()
-	if dir == c.repo.Top && c.repo.Index != "" { // git runs its hooks at the top
-		dir = c.repo.Path(os.Getenv("GIT_PREFIX"))
-	}
-	c.view = hook.View{Top: c.repo.Top, Dir: dir}
-	return c, err
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/cli/owners"
 	"github.com/handrail/handrail/internal/handoff"
 	"github.com/handrail/handrail/internal/shell"
 	"github.com/handrail/handrail/internal/term"
@@ -45,11 +46,11 @@ func note(ctx context.Context, p *cli.Program, args []string) error {
 	} else if reason = strings.ToLower(reason); !slices.Contains(handoff.Reasons, reason) {
 		return p.Usage("--reason must be one of %s", strings.Join(handoff.Reasons, ", "))
 	}
-	c, err := locate(p)
+	c, err := owners.Locate(p)
 	if err != nil {
 		return err
 	}
-	made, err := handoff.NewNote(ctx, c.repo, issue, base, reason)
+	made, err := handoff.NewNote(ctx, c.Repo, issue, base, reason)
 	if err == nil {
 		fmt.Print(made)
 	}
@@ -62,18 +63,18 @@ func verifyNote(ctx context.Context, p *cli.Program, args []string) error {
 	if err != nil {
 		return err
 	}
-	c, err := locate(p)
+	c, err := owners.Locate(p)
 	if err != nil {
 		return err
 	}
-	v, err := handoff.Verify(ctx, c.repo, issue, base)
+	v, err := handoff.Verify(ctx, c.Repo, issue, base)
 	if err != nil {
 		return explainNote(p, base, err)
 	}
 	if asJSON {
 		err = json.NewEncoder(os.Stdout).Encode(v)
 	} else {
-		printVerdict(p, v, issue, c.view.Path(v.Path))
+		printVerdict(p, v, issue, c.View.Path(v.Path))
 	}
 	if !v.Valid {
 		return cli.Exit(exitRefused)

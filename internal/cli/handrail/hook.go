@@ -22,8 +22,8 @@ func runHook(ctx context.Context, p *cli.Program, args []string) error {
 		return err
 	case event == nil:
 		return p.Usage("hook needs an agent's event on stdin")
-	case hook.Repeated(event):
-		return nil
+	case hook.Repeated(event): // it may have been announced twice too
+		return p.Answer(ctx, event, hook.Parts{Guard: hook.Guard})
 	}
 	err = p.Answer(ctx, event, hook.Parts{Guard: hook.Guard, Edits: edits.Part(check.Request{}), Leaves: hook.Leaves})
 	if errors.As(err, &edits.BadInput{}) {

@@ -9,15 +9,26 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/internal/cli"
+	"github.com/handrail/handrail/internal/cli/owners"
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/host"
 	"github.com/handrail/handrail/internal/install"
 	"github.com/handrail/handrail/internal/term"
 )
 
-const help = `Wires format-and-lint, handoff-guard and deliver-leaf into this repository.
+const help = `Wires format-and-lint, handoff-guard and deliver-leaf into this repository,
+and knows who wrote each uncommitted line.
 
-usage: handrail install [HOST...] [--hooks-path DIR] [--dry-run]
+usage: handrail status [--json]
+           list the changed files by owner, with line ranges for shared ones
+       handrail diff [--session ID] [PATH...]
+           print your changes as a patch against HEAD
+       handrail commit [-m MESSAGE] [git's other message and signing flags] [--session ID] [-- PATH...]
+           commit exactly your changes, through the repository's hooks
+       handrail adopt PATH...
+           take changes over
+
+       handrail install [HOST...] [--hooks-path DIR] [--dry-run]
            wire git's hooks, and the hosts named: by default those that have
            settings here or a program on PATH. --hooks-path writes git's hooks
            to a directory that can be committed, and sets core.hooksPath
@@ -30,7 +41,10 @@ usage: handrail install [HOST...] [--hooks-path DIR] [--dry-run]
 
 HOST:  %s; or git, for git's hooks alone
 
-exit:  0 done, 1 something was declined or is broken, 64 usage
+Yours is what your session wrote; for a person, what no live agent wrote.
+
+exit:  0 done, 1 something was declined or is broken,
+       2 your changes cannot be parted from another's, 64 usage
 `
 
 const exitProblem = 1
@@ -40,6 +54,7 @@ func Main(args []string) int {
 	p := &cli.Program{Printer: term.Printer{Program: "handrail"}, Help: fmt.Sprintf(help, strings.Join(hostNames(), ", ")), FaultCode: exitProblem}
 	verbs := map[string]func(context.Context, *cli.Program, []string) error{
 		"install": runInstall, "uninstall": runUninstall, "doctor": runDoctor, "hook": runHook,
+		"status": owners.Status, "adopt": owners.Adopt, "diff": runDiff, "commit": runCommit,
 	}
 	return p.Main(func(ctx context.Context) error {
 		if len(args) > 0 && verbs[args[0]] != nil {
@@ -48,7 +63,7 @@ func Main(args []string) int {
 		if _, err := p.Parse(args, nil); err != nil {
 			return err
 		}
-		return p.Usage("name a command: install, uninstall or doctor")
+		return p.Usage("name a command: status, diff, commit, adopt, install, uninstall or doctor")
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/handrail/handrail/internal/hook"
 	"github.com/handrail/handrail/internal/host"
 	"github.com/handrail/handrail/internal/report"
+	"github.com/handrail/handrail/internal/session"
 	"github.com/handrail/handrail/internal/shell"
 	"github.com/handrail/handrail/internal/state"
 	"github.com/handrail/handrail/internal/term"
@@ -38,7 +39,7 @@ func Part(req check.Request) hook.Part {
 		if !stopping && (event.Kind != host.AfterTool || len(event.Edited) == 0) {
 			return hook.Answer{}, nil
 		}
-		req.Dir, req.Paths, req.Agent = files.Real(event.Dir), event.Edited, &check.Agent{Session: event.Session, Stopping: stopping}
+		req.Dir, req.Paths, req.Agent = files.Real(event.Dir), event.Edited, &check.Agent{Session: event.Session, Caller: func() session.Session { return session.Of(event) }, Stopping: stopping}
 		result, err := check.Run(ctx, req)
 		result.Notices = slices.DeleteFunc(result.Notices, func(n report.Notice) bool {
 			return n.Standing && event.Session != "" && !state.FirstTime(event.Session, "told-"+state.Key(n.String()))

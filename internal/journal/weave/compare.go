@@ -108,11 +108,7 @@ func (c *Comparison) origin(h *Hunk) *Hunk {
 func (c *Comparison) remover(h *Hunk) *Hunk {
 	var heir *Hunk
 	for _, r := range c.added[h] {
-		if r.target || r.del.ID <= h.ID {
-			return c.writer(h)
-		} else if r.del == heir {
-			continue
-		} else if heir != nil && r.del.Session != heir.Session {
+		if r.target || r.del.ID <= h.ID || heir != nil && r.del.Session != heir.Session {
 			return c.writer(h)
 		}
 		heir = r.del

@@ -91,7 +91,7 @@ func (p parting) overwritten(rival func(Author) bool) (knots []Knot) {
 			removers[r.del] = p.remover(r.del)
 		}
 		first, second := p.writer(r.add), removers[r.del]
-		both := p.pending[first] && p.pending[second] && !(r.del.Layout && Trivial(r.text))
+		both := p.pending[first] && p.pending[second] && (!r.del.Layout || !Trivial(r.text))
 		if mine := p.take(first.Author); mine && !p.take(second.Author) && (both || undoes(second)) {
 			knots = append(knots, Knot{p.placeOf(r), second.Author})
 		} else if !mine && p.take(second.Author) && both {

@@ -192,7 +192,7 @@ func (r *recording) rewrite(anchor *line, removed, added []edit) {
 	r.replace(anchor, removed[i:], added[j:])
 }
 
-// replace puts the added lines after the removed ones, else after anchor, and returns the anchor for the next.
+// replace puts each added line after those that its author removed, else after anchor, and returns the anchor for the next.
 func (r *recording) replace(anchor *line, removed, added []edit) *line {
 	says := func(edits []edit) string {
 		var all strings.Builder
@@ -219,19 +219,26 @@ func (r *recording) replace(anchor *line, removed, added []edit) *line {
 			r.came = append(r.came, e.line)
 		}
 	}
-	for _, e := range removed {
+	last, at := map[*Hunk]int{}, -1
+	for i, e := range removed {
 		h := hunkOf(e)
 		// After a stash and its pop, the removal is again whose it was.
 		if again := e.removed.Sure() && !e.flipped.typed() && !h.typed(); !again || h.Layout && len(added) > 0 {
 			e.removed = h
 		}
-		e.live, e.flipped, anchor = false, h, e.line
+		e.live, e.flipped, last[h] = false, h, i
 		if !layout && e.removed == h {
 			r.left = append(r.left, e.line)
 		}
 	}
 	for _, e := range added {
+		if i, replaces := last[e.added]; replaces && i > at {
+			at, anchor = i, removed[i].line
+		}
 		r.after[anchor] = append(r.after[anchor], e.line)
+	}
+	if len(removed) > 0 {
+		return removed[len(removed)-1].line
 	}
 	return anchor
 }

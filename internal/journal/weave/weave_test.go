@@ -11,9 +11,10 @@ import (
 
 // file reads "a|b" as two lines; "-" is no file.
 func file(lines string) File {
-	if lines == "-" {
+	switch lines {
+	case "-":
 		return File{Path: "f"}
-	} else if lines == "" {
+	case "":
 		return File{Path: "f", Mode: Plain}
 	}
 	return File{Path: "f", Mode: Plain, Content: strings.ReplaceAll(lines, "|", "\n") + "\n"}

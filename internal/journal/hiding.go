@@ -1,0 +1,111 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/journal/weave"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/state"
+)
+
+// WhileHidden runs a hook runner that takes unstaged work out of the tree, and then puts back whatever
+// did not return. It returns those files. Changes that are handed to the hooks are theirs to undo.
+func (j *Journal) WhileHidden(ctx context.Context, handed func(path string, by weave.Author) bool, run func()) (restored []string, err error) {
+	hiding := &call{ID: state.Key(j.Me.Key(), "hiding")[:16], Session: j.Me.Key(), Opaque: true, Scans: true, Effects: shell.Effects{ByGit: true}, changed: true}
+	changes, err := j.repo.Dirty(ctx)
+	if err = cmp.Or(err, j.enter(j.Me, false, func(*member) {})); err == nil {
+		err = j.update(ctx, func(u *update) error {
+			// Comparing puts HEAD's lines on record, so that they are known when they come back.
+			_, err := u.views(changes, WorkTree, true)
+			hiding.Started, u.calls = u.now+1, append(u.calls, hiding)
+			return err
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	run()
+	now, err := j.repo.Dirty(ctx)
+	var paths []string
+	for _, change := range slices.Concat(changes, now) {
+		paths = append(paths, change.Path)
+	}
+	slices.Sort(paths)
+	head, headErr := j.repo.Entries(ctx, "HEAD", paths)
+	updateErr := j.update(ctx, func(u *update) error {
+		defer u.close(hiding)
+		changes = nil
+		for _, path := range slices.Compact(paths) {
+			changes = append(changes, git.Change{Path: path, OldMode: head[path].Mode, OldBlob: head[path].Blob})
+		}
+		if err != nil || headErr != nil {
+			return nil
+		}
+		views, err := u.views(changes, WorkTree, false)
+		for _, v := range views {
+			if v.Comparison == nil || err != nil {
+				continue
+			}
+			whole := v.Unhide(hiding.Started, func(by weave.Author) bool { return !handed(v.Path, by) })
+			if !slices.Equal(whole, v.Target.Version()) {
+				restored, err = append(restored, v.Path), u.put(v.Target, whole, v.Base)
+			}
+		}
+		return err
+	})
+	return restored, cmp.Or(err, headErr, updateErr)
+}
+
+// put replaces a file on disk by a version of lines that it has had, and records that as git's work.
+func (u *update) put(old weave.File, v weave.Version, base weave.File) error {
+	next := v.File(old.Path, old, base)
+	for _, id := range slices.Backward(u.saved(old.Path).Names()) {
+		if !next.Version().Exists() || next.Version().Body() == v.Body() || v.Text() != "" {
+			break
+		}
+		content, _ := os.ReadFile(u.saved(old.Path).File(id)) // a binary's content is only in a saved version
+		next.Content = string(content)
+	}
+	if next.Digest != "" || old.Digest != "" || v.Text() == "" && next.Version().Body() != v.Body() {
+		return fmt.Errorf("cannot put %s back: its content is not saved", old.Path)
+	}
+	if err := writeFile(u.repo, old, next); err != nil {
+		return err
+	}
+	u.now++
+	u.record(next, weave.All(weave.Author{Git: true}), true)
+	return nil
+}
+
+func writeFile(repo *git.Repo, old, next weave.File) error {
+	path := repo.Path(old.Path)
+	if old.Mode != "" && (next.Mode == "" || old.Mode == weave.Link || next.Mode == weave.Link) {
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+		old = weave.File{}
+	}
+	if next.Mode == "" {
+		return nil
+	} else if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	} else if next.Mode == weave.Link {
+		return os.Symlink(next.Content, path)
+	}
+	err := files.Replace(path, []byte(old.Content), []byte(next.Content), state.Scratch(repo.Dir))
+	if info, absent := os.Stat(path); err == nil && absent == nil && (next.Mode == weave.Executable) != (old.Mode == weave.Executable) {
+		mode := info.Mode() &^ 0o111
+		if next.Mode == weave.Executable {
+			mode |= mode & 0o444 >> 2
+		}
+		return os.Chmod(path, mode)
+	}
+	return err
+}

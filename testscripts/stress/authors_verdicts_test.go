@@ -63,6 +63,10 @@ func (s *soak) judgeStep(st *step, committed bool, pending []change) {
 		s.fault("", "false refusal of a person: %+v", st.got)
 	case st.kind == "turn" || st.kind == "end":
 		delete(s.unfinished, st.who)
+	case st.kind == "unstage":
+		for _, file := range s.files {
+			clear(file.stagers)
+		}
 	}
 }
 

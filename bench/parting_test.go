@@ -106,7 +106,7 @@ func (p pair) byHandrail(repo *testbed.Repo, byEdit bool) parting {
 		result.said += "the work tree changed\n"
 	case got.Code == 0 && result.got == p.first:
 		result.verdict = parted
-	case got.Code != 0 && result.got == p.base:
+	case (got.Code == 1 || got.Code == 2) && result.got == p.base:
 		result.verdict = refused
 	}
 	return result

@@ -160,8 +160,11 @@ func (s *soak) judgeCommitMine(st *step, pending []change) {
 }
 
 func (s *soak) judgeDiff(st *step) {
-	if st.got.Code != 0 {
-		s.counts["handrail diff gave no patch"]++
+	if st.got.Code == 2 {
+		s.counts["handrail diff could not part the changes"]++
+		return
+	} else if st.got.Code != 0 && (st.got.Code != 1 || st.got.Stdout != "") {
+		s.fault("", "handrail diff by %s: %+v", st.who, st.got)
 		return
 	}
 	scratch := s.repo.With("GIT_INDEX_FILE=" + s.repo.Home + "/index")

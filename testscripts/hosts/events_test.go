@@ -146,8 +146,7 @@ func TestASubagentsEventsArrive(t *testing.T) {
 		t.Run(h.Name, func(t *testing.T) {
 			repo := project(t, h)
 			h, log := listening(t, repo, h)
-			known := host.Hosts[slices.IndexFunc(host.Hosts, func(known *host.Host) bool { return known.Name == h.Name })]
-			h.Subagents = map[string][]agents.Call{"Do-the-errand": {h.Write(repo.Path("written"), "x\n"), h.Shell("printenv " + known.ShellVars[0] + " > ../id")}}
+			h.Subagents = map[string][]agents.Call{"Do-the-errand": {h.Write(repo.Path("written"), "x\n"), h.Shell(noteSession(h, "id"))}}
 			ended := fmt.Sprintf(`grep -q '"Kind":%d,' ~/events`, host.SubagentEnd)
 			h.Run(repo, h.Launch("Do-the-errand"), h.Shell(await(ended)))
 			events := log()
@@ -165,6 +164,12 @@ func TestASubagentsEventsArrive(t *testing.T) {
 			}
 		})
 	}
+}
+
+// noteSession is a line that writes the session's id to a file beside the repository.
+func noteSession(h agents.Host, name string) string {
+	known := host.Hosts[slices.IndexFunc(host.Hosts, func(known *host.Host) bool { return known.Name == h.Name })]
+	return "printenv " + known.ShellVars[0] + " > ../" + name
 }
 
 // await is a line that only reads, and ends when the condition holds or a minute has passed.

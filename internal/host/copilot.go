@@ -19,7 +19,8 @@ var copilot = Host{
 	Name:        "copilot",
 	LoadsOnRead: true,
 	// In a subagent's shell, it holds an id that no event has.
-	ShellVars: []string{"COPILOT_AGENT_SESSION_ID"}, ShellRank: 4,
+	RenamesSubagents: true,
+	ShellVars:        []string{"COPILOT_AGENT_SESSION_ID"}, ShellRank: 4,
 	heardAt: "preToolUse PreToolUse postToolUse PostToolUse postToolUseFailure PostToolUseFailure sessionStart SessionStart userPromptSubmitted UserPromptSubmit",
 	claims:  func(payload object) bool { return payload.has("sessionId", "timestamp") },
 	read: func(payload object, event *Event) {

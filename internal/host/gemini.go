@@ -13,6 +13,7 @@ const geminiReaders = "read_file read_many_files list_directory glob grep_search
 
 var gemini = Host{
 	Name:          "gemini",
+	ShellSign:     "GEMINI_CLI",
 	SkipsGitHooks: true,
 	ShellVars:     []string{"GEMINI_SESSION_ID"}, ShellRank: 5,
 	heardAt: "AfterTool BeforeAgent SessionStart",

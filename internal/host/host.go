@@ -86,6 +86,10 @@ type Host struct {
 	// and the processes do not tell which is calling, the lowest ShellRank wins.
 	ShellVars []string
 	ShellRank int
+	// ShellSign is a variable that marks its shell, if that has no id.
+	ShellSign string
+	// RenamesSubagents is set if a subagent's shell has an id that no event carries.
+	RenamesSubagents bool
 	// SkipsGitHooks is set if git runs no hooks in its shell.
 	SkipsGitHooks bool
 	Setup         Setup

@@ -96,15 +96,18 @@ func (a attribution) attribute(changes []weave.Change) {
 }
 
 func (w *witness) weigh(changes []weave.Change, before, after string) {
+	var wrote, missing bool
 	for _, text := range w.texts {
-		was := strings.Contains(before, text)
-		w.landed, w.replaces = w.landed || was != strings.Contains(after, text), w.replaces || was
+		was, is := strings.Contains(before, text), strings.Contains(after, text)
+		w.landed, w.replaces, missing = w.landed || was != is, w.replaces || was, missing || !was && !is
 	}
 	quoted := func(line string) bool { return w.lines[diff.Letters(line)] }
 	for _, c := range changes {
-		w.replaces = w.replaces || slices.ContainsFunc(c.Old, quoted)
-		w.landed = w.landed || slices.ContainsFunc(c.Old, quoted) || slices.ContainsFunc(c.New, quoted)
+		removes := slices.ContainsFunc(c.Old, quoted)
+		w.landed, w.replaces, wrote = w.landed || removes, w.replaces || removes, wrote || slices.ContainsFunc(c.New, quoted)
 	}
+	// An edit that is only announced may yet be turned down, while someone else changes the lines that it quotes.
+	w.landed = wrote || w.landed && (w.ending || !missing)
 }
 
 // explain finds the witness for each line. Between equals it takes the likely one, then the one that is ending.
@@ -175,8 +178,10 @@ func (a attribution) unexplained(added bool) weave.Author {
 func (a attribution) bystander() weave.Author {
 	if slices.ContainsFunc(a.open, func(c *call) bool { return c.Effects.ByGit }) {
 		return weave.Author{Git: true}
-	} else if c := sole(a.open); c != nil {
+	} else if c := sole(a.open); c != nil && c.Opaque {
 		return weave.Author{Session: c.Session, Call: c.ID, Likely: true}
+	} else if c != nil {
+		return weave.Author{Call: c.ID} // for a file tool to claim, if it turns out to have nothing else to show
 	}
 	return weave.Author{}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/host"
 	"github.com/handrail/handrail/internal/journal/weave"
-	"github.com/handrail/handrail/internal/session"
 	"github.com/handrail/handrail/internal/shell"
 	"github.com/handrail/handrail/internal/state"
 )
@@ -226,46 +224,4 @@ func (j *Journal) abandonCalls() error {
 		u.disown(mine)
 		return nil
 	})
-}
-
-// Recognize works out who calls from a shell, which knows no subagent's id, and
-// on a host without ids not even the session's: it is whoever announced the command above us.
-func (j *Journal) Recognize(hostWithoutID string) {
-	if !j.Me.Agent() && hostWithoutID == "" {
-		return
-	}
-	var above []string
-	for _, p := range session.Ancestors() {
-		if p.Pid == j.Me.Process.Pid {
-			break
-		}
-		above = append(above, diff.Letters(strings.Join(p.Argv, " ")))
-	}
-	above = slices.Insert(above, 0, diff.Letters(filepath.Base(os.Args[0])+strings.Join(os.Args[1:], " ")))
-	var announcer *member
-	best := 0
-	for _, c := range j.readCalls() {
-		m := j.member(c.Session)
-		if m == nil || c.Command == "" || m.ID != j.Me.ID && (j.Me.Agent() || m.Host != hostWithoutID || m.Process != j.Me.Process) {
-			continue
-		}
-		// A shell gives way to the last command of its line, which is then all that shows.
-		match := 0
-		if slices.ContainsFunc(above, func(line string) bool { return strings.Contains(line, c.Command) }) {
-			match = 1 + len(c.Command)
-		} else if strings.HasSuffix(c.Command, above[len(above)-1]) {
-			match = 1
-		}
-		if match > best {
-			announcer, best = m, match
-		} else if match == best && m != announcer {
-			announcer = nil
-		}
-	}
-	if announcer == nil && !j.Me.Agent() {
-		announcer = cmp.Or(j.inMyProcess(hostWithoutID)...)
-	}
-	if announcer != nil {
-		j.Me.ID, j.Me.Host, j.Me.Subagent = announcer.ID, announcer.Host, announcer.Subagent
-	}
 }

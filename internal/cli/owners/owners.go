@@ -31,11 +31,8 @@ func Locate(p *cli.Program) (c Call, err error) {
 		return c, err
 	}
 	c.Caller = hook.Caller(&p.Printer)
-	record, hostWithoutID := c.Caller.Journal(c.Repo), ""
-	if os.Getenv("GEMINI_CLI") != "" {
-		hostWithoutID = "gemini"
-	}
-	record.Recognize(hostWithoutID)
+	record := c.Caller.Journal(c.Repo)
+	record.Recognize()
 	c.Caller.Session = record.Me
 	dir, err := files.WorkDir()
 	if dir == c.Repo.Top && c.Repo.Index != "" { // git runs its hooks at the top

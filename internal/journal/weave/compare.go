@@ -257,6 +257,9 @@ func (c *Comparison) Rebase(next Version, stays func(Author) bool) (v Version) {
 		// A line that the commit has replaced does not stay beside its replacement.
 		if h := owners[r]; h != nil && stays(h.Author) && (!r.target || r.live || stays(c.remover(r.del).Author)) {
 			has = r.target
+		} else if r != nil && !r.base && !r.target && !r.live && stays(c.writer(r.del).Author) &&
+			slices.ContainsFunc(slices.Concat(c.added[r.del], c.added[r.add]), func(r *row) bool { return r.target }) {
+			has = false // the commit has it as it was written, and the target what another made of it
 		}
 		if has {
 			v = append(v, text)

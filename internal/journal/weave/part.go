@@ -16,47 +16,88 @@ type Knot struct {
 // parting is one call of Part.
 type parting struct {
 	*Comparison
-	take    func(Author) bool
-	owner   map[*row]*Hunk
-	pending map[*Hunk]bool
-	// left has the times at which changes were recorded that are not taken.
-	left map[int64]bool
+	take, rival func(Author) bool
+	owner       map[*row]*Hunk
+	pending     map[*Hunk]bool
+	// left has the times at which changes were recorded that are not taken, and blocks those of the taken ones.
+	left   map[int64]bool
+	blocks map[block]bool
+	// newest is the latest hunk that is known to be committed.
+	newest   int
+	removers map[*Hunk]*Hunk
 }
 
-// Part is the base with only the changes of the authors taken. It is exact unless
-// there are knots. What a rival has done to a taken change is a knot even where
-// nothing of that change is left; what anyone else has done then simply stands.
+// block is what was written at one time in one place.
+type block struct {
+	region int
+	time   int64
+}
+
+// Part is the base with only the changes of the authors taken. It is exact unless there are knots.
+// A taken block that a rival has changed in part is taken as it was written, which leaves the rival's
+// change on top of it. One that a rival has undone altogether is a knot; by anyone else, it is just gone.
 func (c *Comparison) Part(take, rival func(Author) bool) (v Version, knots []Knot) {
-	p := parting{c, take, c.owners(), map[*Hunk]bool{}, map[int64]bool{}}
-	for _, h := range p.owner {
-		if p.pending[h] = true; !take(h.Author) {
-			p.left[h.Time] = true
+	p := &parting{c, take, rival, c.owners(), map[*Hunk]bool{}, map[int64]bool{}, map[block]bool{}, 0, map[*Hunk]*Hunk{}}
+	for _, r := range c.rows {
+		switch h := p.owner[r]; {
+		case h != nil && take(h.Author):
+			p.pending[h], p.blocks[block{r.region, h.Time}] = true, true
+		case h != nil:
+			p.pending[h], p.left[h.Time] = true, true
+		}
+		if r.base && r.flipped != r.add {
+			p.newest = max(p.newest, r.add.ID)
+		} else if !r.base && !r.live && r.committed {
+			p.newest = max(p.newest, r.del.ID)
 		}
 	}
 	for _, r := range c.rows {
 		switch taken := r.changed() && take(p.owner[r].Author); {
-		case r.base && (r.target || !taken || p.withheld(r.del)):
+		case r.base && (r.target || p.withheld(r.del) || !taken && !p.asWritten(r, r.del, r.del)):
 			v = append(v, r.baseText)
 		case r.base || p.withheld(r.add):
-		case taken, !r.target && !r.committed && r.flipped == r.del && p.withheld(r.del) && take(c.writer(r.add).Author):
+		case taken, !r.target && !r.committed && (p.restored(r) || r.flipped == r.del && p.withheld(r.del) && take(c.writer(r.add).Author)):
 			v = append(v, r.text)
 		}
 	}
 	if name := c.name; name != nil && !name.target && take(p.owner[name].Author) {
 		return v, nil
 	}
-	return v, slices.Concat(p.unnamed(), p.overwritten(rival), p.enclosed())
+	return v, slices.Concat(p.unnamed(), p.overwritten(), p.enclosed())
+}
+
+func (p *parting) remover(h *Hunk) *Hunk {
+	if p.removers[h] == nil {
+		p.removers[h] = p.Comparison.remover(h)
+	}
+	return p.removers[h]
+}
+
+// undoes is true for a rival's hunk until it is committed. One that leaves nothing to commit holds until a later one is.
+func (p *parting) undoes(h *Hunk) bool {
+	return h.typed() && !p.take(h.Author) && p.rival(h.Author) && (p.pending[h] || h.ID > p.newest)
+}
+
+// asWritten reports whether a taken hunk belongs to a block that stands in part, and a rival has had the last word.
+func (p *parting) asWritten(r *row, first, then *Hunk) bool {
+	first = p.writer(first)
+	return p.take(first.Author) && p.blocks[block{r.region, first.Time}] && p.undoes(p.remover(then))
+}
+
+// restored is true for the lines of such a block that the rival took out.
+func (p *parting) restored(r *row) bool {
+	return IsText(r.text) && p.asWritten(r, r.add, r.del) && !p.take(p.writer(r.del).Author)
 }
 
 // withheld is true for another's new layout of taken lines, if that is part of
 // a change that is not taken: an indented line makes no sense without its "if".
-func (p parting) withheld(h *Hunk) bool {
+func (p *parting) withheld(h *Hunk) bool {
 	return h.Layout && !h.Formatter && !p.take(h.Author) && p.left[h.Time] &&
 		!slices.ContainsFunc(p.added[h], func(r *row) bool { return !r.target })
 }
 
 // unnamed finds a change to a file that another has created or renamed.
-func (p parting) unnamed() []Knot {
+func (p *parting) unnamed() []Knot {
 	if p.name != nil && p.name.target && !p.take(p.owner[p.name].Author) {
 		for _, h := range p.owner {
 			if p.take(h.Author) {
@@ -68,31 +109,17 @@ func (p parting) unnamed() []Knot {
 }
 
 // overwritten finds the uncommitted lines that one side wrote and the other removed, or removed and the other put back.
-func (p parting) overwritten(rival func(Author) bool) (knots []Knot) {
-	// A rival's undoing leaves nothing to commit, so it holds until a later change is committed.
-	newest := 0
+func (p *parting) overwritten() (knots []Knot) {
 	for _, r := range p.rows {
-		if r.base && r.flipped != r.add {
-			newest = max(newest, r.add.ID)
-		} else if !r.base && !r.live && r.committed {
-			newest = max(newest, r.del.ID)
-		}
-	}
-	undoes := func(h *Hunk) bool { return h.typed() && rival(h.Author) && (p.pending[h] || h.ID > newest) }
-	removers := map[*Hunk]*Hunk{}
-	for _, r := range p.rows {
-		if r.base && r.target && r.del.Sure() && p.take(r.del.Author) && r.flipped.ID > r.del.ID && undoes(r.flipped) {
+		if r.base && r.target && r.del.Sure() && p.take(r.del.Author) && r.flipped.ID > r.del.ID && p.undoes(r.flipped) {
 			knots = append(knots, Knot{r.number, r.flipped.Author})
 		}
 		if r.base || r.target || r.committed || p.withheld(r.del) {
 			continue
 		}
-		if removers[r.del] == nil {
-			removers[r.del] = p.remover(r.del)
-		}
-		first, second := p.writer(r.add), removers[r.del]
+		first, second := p.writer(r.add), p.remover(r.del)
 		both := p.pending[first] && p.pending[second] && (!r.del.Layout || !Trivial(r.text))
-		if mine := p.take(first.Author); mine && !p.take(second.Author) && (both || undoes(second)) {
+		if mine := p.take(first.Author); mine && !p.take(second.Author) && (both || p.undoes(second)) && !p.asWritten(r, r.add, r.del) {
 			knots = append(knots, Knot{p.placeOf(r), second.Author})
 		} else if !mine && p.take(second.Author) && both {
 			knots = append(knots, Knot{p.placeOf(r), first.Author})
@@ -102,7 +129,7 @@ func (p parting) overwritten(rival func(Author) bool) (knots []Knot) {
 }
 
 // placeOf is the line that stands where a removed one stood.
-func (p parting) placeOf(gone *row) int {
+func (p *parting) placeOf(gone *row) int {
 	if !IsText(gone.text) {
 		return 0
 	}
@@ -115,23 +142,23 @@ func (p parting) placeOf(gone *row) int {
 }
 
 // enclosed finds the taken lines that were put inside a new block that is not taken.
-func (p parting) enclosed() (knots []Knot) {
-	var block *row
+func (p *parting) enclosed() (knots []Knot) {
+	var outer *row
 	var inside []*row
 	for _, r := range p.rows {
 		switch h := p.owner[r]; {
 		case r.base && r.target:
-			block, inside = nil, nil
+			outer, inside = nil, nil
 		case !r.target || h.Layout:
 		case p.take(h.Author):
 			inside = append(inside, r)
 		case strings.TrimSpace(r.text) != "":
 			for _, mine := range inside {
-				if block != nil && p.owner[block] == h && p.owner[mine].ID > h.ID {
+				if outer != nil && p.owner[outer] == h && p.owner[mine].ID > h.ID {
 					knots = append(knots, Knot{mine.number, h.Author})
 				}
 			}
-			block, inside = r, nil
+			outer, inside = r, nil
 		}
 	}
 	return knots

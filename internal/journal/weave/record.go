@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/handrail/handrail/internal/diff"
 )
@@ -160,21 +161,31 @@ func (r *recording) hunkOf(hunks map[Author]*Hunk, by Author) *Hunk {
 	return hunks[by]
 }
 
-// gist is what a change of layout leaves of a line.
-func (e edit) gist() string {
-	if e.by.Formatter {
-		return diff.Letters(e.text)
-	} else if e.text == crlfLine {
-		return ""
+// gist is what a change of layout leaves of some lines: white space counts only between two words.
+func gist(edits ...edit) string {
+	var out strings.Builder
+	last := ' '
+	for _, e := range edits {
+		if e.by.Formatter {
+			out.WriteString(diff.Letters(e.text))
+		} else if e.text != crlfLine {
+			for word := range strings.FieldsSeq(e.text) {
+				if first, _ := utf8.DecodeRuneInString(word); !Trivial(string(last)) && !Trivial(string(first)) {
+					out.WriteByte(' ')
+				}
+				out.WriteString(word)
+				last, _ = utf8.DecodeLastRuneInString(word)
+			}
+		}
 	}
-	return strings.Join(strings.Fields(e.text), "")
+	return out.String()
 }
 
 // rewrite makes a hunk of each line that is only laid out anew, and of each run of lines between those.
 func (r *recording) rewrite(anchor *line, removed, added []edit) {
 	gists := func(edits []edit, side string) (all []string) {
 		for i, e := range edits {
-			if all = append(all, e.gist()); all[i] == "" {
+			if all = append(all, gist(e)); all[i] == "" {
 				all[i] = fmt.Sprint("\n", side, i) // pairs with nothing
 			}
 		}
@@ -194,14 +205,7 @@ func (r *recording) rewrite(anchor *line, removed, added []edit) {
 
 // replace puts each added line after those that its author removed, else after anchor, and returns the anchor for the next.
 func (r *recording) replace(anchor *line, removed, added []edit) *line {
-	says := func(edits []edit) string {
-		var all strings.Builder
-		for _, e := range edits {
-			all.WriteString(e.gist())
-		}
-		return all.String()
-	}
-	hunks, layout := map[Author]*Hunk{}, says(removed) == says(added)
+	hunks, layout := map[Author]*Hunk{}, gist(removed...) == gist(added...)
 	var sole *Hunk // a change of layout has one author, so that its two sides stay linked
 	hunkOf := func(e edit) *Hunk {
 		if sole != nil {

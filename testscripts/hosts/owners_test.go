@@ -126,3 +126,19 @@ func TestTwoSubagentsAreForeignToEachOther(t *testing.T) {
 	expectExit(t, repo, "both", "1", "shared.py")
 	expectCommits(t, repo, "bottom", "top")
 }
+
+func TestASubagentsWorkIsItsOwnAndItsParents(t *testing.T) {
+	for _, h := range agents.All {
+		if h.Launch == nil {
+			continue
+		}
+		t.Run(h.Name, func(t *testing.T) {
+			repo := shared(t, h)
+			h.Subagents = map[string][]agents.Call{
+				"Do-the-errand": {h.Shell(set("top")), h.Shell(commitAs("handrail commit", "top")), h.Shell(set("bottom")), h.Shell("touch ../done")},
+			}
+			h.Run(repo, h.Launch("Do-the-errand"), h.Shell(await("test -e ../done")), h.Shell(commitAs("git commit -a", "bottom")))
+			expectCommits(t, repo, "top", "bottom")
+		})
+	}
+}

@@ -107,7 +107,7 @@ func (w *witness) weigh(changes []weave.Change, before, after string) {
 		w.landed, w.replaces, wrote = w.landed || removes, w.replaces || removes, wrote || slices.ContainsFunc(c.New, quoted)
 	}
 	// An edit that is only announced may yet be turned down, while someone else changes the lines that it quotes.
-	w.landed = wrote || w.landed && (w.ending || !missing)
+	w.landed = wrote || w.landed && (w.ending || !missing && !w.Passed)
 }
 
 // explain finds the witness for each line. Between equals it takes the likely one, then the one that is ending.
@@ -168,8 +168,13 @@ func (a attribution) unexplained(added bool) weave.Author {
 			suspects = append(suspects, w.call)
 		}
 	}
+	if slices.ContainsFunc(suspects, func(c *call) bool { return !c.Passed }) {
+		suspects = slices.DeleteFunc(suspects, func(c *call) bool { return c.Passed })
+	}
 	if c := sole(suspects); c != nil && !slices.ContainsFunc(a.open, func(other *call) bool { return other.Effects.ByGit && other.Session != c.Session }) {
-		return c.author()
+		by := c.author()
+		by.Likely = c.Passed // until its after-event claims it
+		return by
 	}
 	return a.bystander()
 }

@@ -39,6 +39,9 @@ type call struct {
 	// Touched has the files with changes put down to it: true if surely so.
 	Touched map[name]bool `json:"touched,omitempty"`
 
+	// Passed is set once its session has gone on to another call: it may have been turned down, or lost its after-event.
+	Passed bool `json:"passed,omitempty"`
+
 	ending, changed bool
 }
 
@@ -102,10 +105,11 @@ func (j *Journal) Begin(ctx context.Context, event *host.Event, effects shell.Ef
 	}
 	return j.update(ctx, func(u *update) error {
 		u.disown(func(open *call) bool { return open.ID == c.ID }) // its hook was killed, or the tool was denied
+		u.pass(c)
 		if err := u.observe(append(u.changedSince(found), u.unignored(c.Edited)...), true); err != nil {
 			return err
 		}
-		c.Started, c.changed, u.calls = time.Now().UnixNano(), true, append(u.calls, c)
+		c.Started, u.opened = time.Now().UnixNano(), c
 		return nil
 	})
 }
@@ -139,9 +143,14 @@ func (j *Journal) End(ctx context.Context, event *host.Event, effects shell.Effe
 			}
 			u.calls = append(u.calls, c)
 		}
-		c.ending = true
+		c.ending, c.Passed = true, false
 		if err := u.observe(append(u.changedSince(found), paths...), true); err != nil {
 			return err
+		}
+		for touched := range c.Touched {
+			if c.Effects.Names(u.repo.Path(touched.path)) {
+				paths = append(paths, touched.path)
+			}
 		}
 		for _, path := range paths {
 			u.claim(path, c, event.Original)
@@ -155,6 +164,14 @@ func (j *Journal) End(ctx context.Context, event *host.Event, effects shell.Effe
 		return nil
 	})
 	return written, cmp.Or(err, updateErr)
+}
+
+func (u *update) pass(next *call) {
+	for _, c := range u.calls {
+		if c.Session == next.Session && !c.Passed {
+			c.Passed, c.changed = true, true
+		}
+	}
 }
 
 // claim gives a call the lines that others' events came upon before it could speak for them.

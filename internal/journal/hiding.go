@@ -18,13 +18,13 @@ import (
 // WhileHidden runs a hook runner that takes unstaged work out of the tree, and then puts back whatever
 // did not return. It returns those files. Changes that are handed to the hooks are theirs to undo.
 func (j *Journal) WhileHidden(ctx context.Context, handed func(path string, by weave.Author) bool, run func()) (restored []string, err error) {
-	hiding := &call{ID: state.Key(j.Me.Key(), "hiding")[:16], Session: j.Me.Key(), Opaque: true, Scans: true, Effects: shell.Effects{ByGit: true}, changed: true}
+	hiding := &call{ID: state.Key(j.Me.Key(), "hiding")[:16], Session: j.Me.Key(), Opaque: true, Scans: true, Effects: shell.Effects{ByGit: true}}
 	changes, err := j.repo.Dirty(ctx)
 	if err = cmp.Or(err, j.enter(j.Me, false, func(*member) {})); err == nil {
 		err = j.update(ctx, func(u *update) error {
 			// Comparing puts HEAD's lines on record, so that they are known when they come back.
 			_, err := u.views(changes, WorkTree, true)
-			hiding.Started, u.calls = u.now+1, append(u.calls, hiding)
+			hiding.Started, u.opened = u.now+1, hiding
 			return err
 		})
 	}
@@ -65,15 +65,8 @@ func (j *Journal) WhileHidden(ctx context.Context, handed func(path string, by w
 
 // put replaces a file on disk by a version of lines that it has had, and records that as git's work.
 func (u *update) put(old weave.File, v weave.Version, base weave.File) error {
-	next := v.File(old.Path, old, base)
-	for _, id := range slices.Backward(u.saved(old.Path).Names()) {
-		if !next.Version().Exists() || next.Version().Body() == v.Body() || v.Text() != "" {
-			break
-		}
-		content, _ := os.ReadFile(u.saved(old.Path).File(id)) // a binary's content is only in a saved version
-		next.Content = string(content)
-	}
-	if next.Digest != "" || old.Digest != "" || v.Text() == "" && next.Version().Body() != v.Body() {
+	next := u.Join(old.Path, v, old, base)
+	if next.Digest != "" || old.Digest != "" {
 		return fmt.Errorf("cannot put %s back: its content is not saved", old.Path)
 	}
 	if err := writeFile(u.repo, old, next); err != nil {

@@ -205,7 +205,7 @@ func (j *Journal) WithOthers(ctx context.Context, path string, baseline, content
 	}
 	target := weave.File{Path: path, Mode: weave.Plain, Content: content}
 	base := weave.File{Path: path, Mode: weave.Plain, Content: baseline}
-	c := h.Compare(base.Version(), target.Version())
+	c := h.Between(base.Version(), target.Version())
 	for _, line := range c.Lines() {
 		if foreign(line.Author) && weave.IsText(line.Text) {
 			if changed = true; line.Added {
@@ -232,4 +232,13 @@ func (j *Journal) Sharers(ctx context.Context, path string) ([]Owner, error) {
 		return nil, err
 	}
 	return slices.DeleteFunc(views[0].Writers, func(o Owner) bool { return !o.Foreign }), nil
+}
+
+// Read returns a changed file as HEAD and the work tree have it.
+func (j *Journal) Read(ctx context.Context, change git.Change) (head, onDisk weave.File, err error) {
+	u := &update{Journal: j, ctx: ctx, blobs: j.repo.NewReader()}
+	defer u.blobs.Close()
+	head, headErr := u.inGit(change.Path, change.Old())
+	onDisk, err = j.onDisk(change.Path, true)
+	return head, onDisk, cmp.Or(headErr, err)
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/handrail/handrail/internal/journal/weave"
 	"github.com/handrail/handrail/internal/state"
 )
 
@@ -113,4 +114,19 @@ func (u *update) shrink(ctx context.Context, fit int64) (size int64) {
 		size -= spare[0].Size()
 	}
 	return size
+}
+
+// Join makes a file of a version. The content of a binary that none of the sources has comes from its saved versions.
+func (j *Journal) Join(path string, v weave.Version, sources ...weave.File) weave.File {
+	f := v.File(path, sources...)
+	if f.Mode == "" || v.Text() != "" || f.Version().Body() == v.Body() {
+		return f
+	}
+	for _, id := range slices.Backward(j.saved(path).Names()) {
+		content, _ := os.ReadFile(j.saved(path).File(id)) // one that cannot be read is not the one
+		if f.Content = string(content); f.Version().Body() == v.Body() {
+			return f
+		}
+	}
+	return weave.File{Path: path, Mode: f.Mode, Digest: "unknown"}
 }

@@ -15,7 +15,9 @@ type update struct {
 	now   int64
 	blobs *git.Reader
 	// calls are the open calls of the sessions that still run.
-	calls     []*call
+	calls []*call
+	// opened is the call that this update opens, if any.
+	opened    *call
 	histories map[string]*history
 	scanned   *scan
 	// saves has the versions to save.
@@ -65,7 +67,8 @@ func (j *Journal) run(ctx context.Context, readOnly bool, change func(*update) e
 	return u.store()
 }
 
-// store writes the scan last: a kill before that leaves changes to be found again.
+// store writes in an order that a kill cannot harm: a call knows its files before they name it,
+// a scan stands only for what is recorded, and a call opens only on a record that is up to date.
 func (u *update) store() (err error) {
 	for _, c := range u.calls {
 		if c.changed {
@@ -80,6 +83,9 @@ func (u *update) store() (err error) {
 	}
 	if err == nil && u.scanned != nil && u.scanned.changed {
 		err = u.dir.Save("scan", u.scanned)
+	}
+	if err == nil && u.opened != nil {
+		err = u.Journal.calls().Save(u.opened.ID, u.opened)
 	}
 	return err
 }

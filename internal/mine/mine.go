@@ -95,24 +95,23 @@ func (r Request) parts(views []journal.View) (parts []part, knotted *Knotted) {
 	knotted = &Knotted{}
 	for _, v := range views {
 		p, tangled := part{View: v}, false
-		onlyMine := !slices.ContainsFunc(v.Owners(), func(o journal.Owner) bool { return !o.Me })
 		if v.Comparison != nil {
 			share, found := v.Part(take, rival)
-			if file := share.File(v.Path, v.Base, v.Target); file != v.Base && (v.Base.Path == v.Path || slices.Contains(share, v.Target.Version()[0])) {
+			if file := share.File(v.Path, v.Base, v.Target); file != v.Base && (v.Base.Path == v.Path || file.Mode != "") {
 				p.file = &file
 			}
 			knotted.Knots, tangled = append(knotted.Knots, r.group(v.Path, found)...), found != nil
 			knotted.WithAgents = knotted.WithAgents || tangled && (slices.ContainsFunc(v.Writers, func(o journal.Owner) bool { return o.Foreign }) ||
 				slices.ContainsFunc(found, func(k weave.Knot) bool { return k.With.Sure() && rival(k.With) }))
 		}
-		switch claimed := v.Comparison == nil || !slices.ContainsFunc(v.Lines(), func(l weave.Owned) bool { return l.Sure() }); {
-		case person && !onlyMine && claimed:
+		switch mine, whole := r.ownsWhole(v); {
+		case whole && !mine && person:
 			continue
 		case p.file != nil:
 		case v.Writers == nil && v.Named && v.Mine() && v.New() != v.Old():
 			p.staged = true
-		case onlyMine && claimed && (v.Writers != nil || person && v.Comparison == nil):
-			p.onDisk = true // owned whole
+		case whole && mine:
+			p.onDisk = true
 		default:
 			continue
 		}

@@ -31,14 +31,33 @@ type row struct {
 	// baseText is the line as the base spells it.
 	baseText     string
 	base, target bool
+	// wasHeld is false for a line that HEAD was known to have lost before this comparison.
+	wasHeld bool
 	// region is the same for the rows between two unchanged lines, and number counts the target's lines of text.
 	region, number int
 }
 
 func (r *row) changed() bool { return r.base != r.target }
 
-// Compare finds both versions in the weave. The base is HEAD's.
-func (w *Weave) Compare(base, target Version) *Comparison {
+// Compare is Between for a base that is HEAD's, which the weave takes note of.
+func (w *Weave) Compare(head, target Version) *Comparison {
+	c := w.Between(head, target)
+	for _, r := range c.rows {
+		// A line that is in the work tree and not in HEAD is unfinished work, whatever it once was.
+		r.wasHeld, r.held, r.committed = r.held || !r.committed, r.base, r.base || r.committed && (!r.live || c.name != nil)
+	}
+	return c
+}
+
+// Committing notes that the target is about to be HEAD's.
+func (c *Comparison) Committing() {
+	for _, r := range c.rows {
+		r.held, r.committed = r.target, r.committed || r.target
+	}
+}
+
+// Between finds both versions in the weave.
+func (w *Weave) Between(base, target Version) *Comparison {
 	w.embed(target, inTarget)
 	w.embed(base, inBase)
 	c := &Comparison{w: w, added: map[*Hunk][]*row{}, removed: map[*Hunk][]*row{}}
@@ -49,7 +68,7 @@ func (w *Weave) Compare(base, target Version) *Comparison {
 			number++
 		}
 		if r.number = number; r.base {
-			r.baseText, base, l.committed = base[0], base[1:], true
+			r.baseText, base = base[0], base[1:]
 		}
 		if c.rows = append(c.rows, r); r.base && r.target {
 			region, earlier = region+1, &Hunk{}

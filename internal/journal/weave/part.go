@@ -10,7 +10,7 @@ type Knot struct {
 	// Number is the target's line at or before it, and 0 for the file as a whole.
 	Number int
 	// With is the author of the change that is not taken.
-	With Author
+	With, Taken Author
 }
 
 // parting is one call of Part.
@@ -25,6 +25,8 @@ type parting struct {
 	// newest is the latest hunk that is known to be committed.
 	newest   int
 	removers map[*Hunk]*Hunk
+	// undoing is set if all that a rival did to the taken changes is to be undone.
+	undoing bool
 }
 
 // block is what was written at one time in one place.
@@ -36,8 +38,17 @@ type block struct {
 // Part is the base with only the changes of the authors taken. It is exact unless there are knots.
 // A taken block that a rival has changed in part is taken as it was written, which leaves the rival's
 // change on top of it. One that a rival has undone altogether is a knot; by anyone else, it is just gone.
-func (c *Comparison) Part(take, rival func(Author) bool) (v Version, knots []Knot) {
-	p := &parting{c, take, rival, c.owners(), map[*Hunk]bool{}, map[int64]bool{}, map[block]bool{}, 0, map[*Hunk]*Hunk{}}
+func (c *Comparison) Part(take, rival func(Author) bool) (Version, []Knot) {
+	return c.part(take, rival, false)
+}
+
+// Without is the target less the changes of some authors. What those overwrote is back.
+func (c *Comparison) Without(dropped func(Author) bool) (Version, []Knot) {
+	return c.part(func(by Author) bool { return !dropped(by) }, dropped, true)
+}
+
+func (c *Comparison) part(take, rival func(Author) bool, undoing bool) (v Version, knots []Knot) {
+	p := &parting{c, take, rival, c.owners(), map[*Hunk]bool{}, map[int64]bool{}, map[block]bool{}, c.w.settled, map[*Hunk]*Hunk{}, undoing}
 	for _, r := range c.rows {
 		switch h := p.owner[r]; {
 		case h != nil && take(h.Author):
@@ -53,6 +64,7 @@ func (c *Comparison) Part(take, rival func(Author) bool) (v Version, knots []Kno
 	}
 	for _, r := range c.rows {
 		switch taken := r.changed() && take(p.owner[r].Author); {
+		case undoing && p.putBack(r):
 		case r.base && (r.target || p.withheld(r.del) || !taken && !p.asWritten(r, r.del, r.del)):
 			v = append(v, r.baseText)
 		case r.base || p.withheld(r.add):
@@ -81,12 +93,17 @@ func (p *parting) undoes(h *Hunk) bool {
 // asWritten reports whether a taken hunk belongs to a block that stands in part, and a rival has had the last word.
 func (p *parting) asWritten(r *row, first, then *Hunk) bool {
 	first = p.writer(first)
-	return p.take(first.Author) && p.blocks[block{r.region, first.Time}] && p.undoes(p.remover(then))
+	return p.take(first.Author) && (p.undoing || p.blocks[block{r.region, first.Time}]) && p.undoes(p.remover(then))
 }
 
 // restored is true for the lines of such a block that the rival took out.
 func (p *parting) restored(r *row) bool {
-	return IsText(r.text) && p.asWritten(r, r.add, r.del) && !p.take(p.writer(r.del).Author)
+	return (p.undoing || IsText(r.text)) && p.asWritten(r, r.add, r.del) && !p.take(p.writer(r.del).Author)
+}
+
+// putBack is true for a line whose removal is taken, and which a rival has put back.
+func (p *parting) putBack(r *row) bool {
+	return r.base && r.target && r.del.Sure() && p.take(r.del.Author) && r.flipped.ID > r.del.ID && p.undoes(r.flipped)
 }
 
 // withheld is true for another's new layout of taken lines, if that is part of
@@ -101,7 +118,7 @@ func (p *parting) unnamed() []Knot {
 	if p.name != nil && p.name.target && !p.take(p.owner[p.name].Author) {
 		for _, h := range p.owner {
 			if p.take(h.Author) {
-				return []Knot{{With: p.owner[p.name].Author}}
+				return []Knot{{0, p.owner[p.name].Author, h.Author}}
 			}
 		}
 	}
@@ -111,8 +128,8 @@ func (p *parting) unnamed() []Knot {
 // overwritten finds the uncommitted lines that one side wrote and the other removed, or removed and the other put back.
 func (p *parting) overwritten() (knots []Knot) {
 	for _, r := range p.rows {
-		if r.base && r.target && r.del.Sure() && p.take(r.del.Author) && r.flipped.ID > r.del.ID && p.undoes(r.flipped) {
-			knots = append(knots, Knot{r.number, r.flipped.Author})
+		if !p.undoing && p.putBack(r) {
+			knots = append(knots, Knot{r.number, r.flipped.Author, r.del.Author})
 		}
 		if r.base || r.target || r.committed || p.withheld(r.del) {
 			continue
@@ -120,9 +137,9 @@ func (p *parting) overwritten() (knots []Knot) {
 		first, second := p.writer(r.add), p.remover(r.del)
 		both := p.pending[first] && p.pending[second] && (!r.del.Layout || !Trivial(r.text))
 		if mine := p.take(first.Author); mine && !p.take(second.Author) && (both || p.undoes(second)) && !p.asWritten(r, r.add, r.del) {
-			knots = append(knots, Knot{p.placeOf(r), second.Author})
+			knots = append(knots, Knot{p.placeOf(r), second.Author, first.Author})
 		} else if !mine && p.take(second.Author) && both {
-			knots = append(knots, Knot{p.placeOf(r), first.Author})
+			knots = append(knots, Knot{p.placeOf(r), first.Author, second.Author})
 		}
 	}
 	return knots
@@ -155,7 +172,7 @@ func (p *parting) enclosed() (knots []Knot) {
 		case strings.TrimSpace(r.text) != "":
 			for _, mine := range inside {
 				if outer != nil && p.owner[outer] == h && p.owner[mine].ID > h.ID {
-					knots = append(knots, Knot{mine.number, h.Author})
+					knots = append(knots, Knot{mine.number, h.Author, p.owner[mine].Author})
 				}
 			}
 			outer, inside = r, nil

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/handrail/handrail/internal/text"
@@ -40,6 +41,8 @@ const (
 	fence = "\x00-"
 )
 
+func named(path string) string { return nameLine + strconv.Quote(path) + "\n" }
+
 // IsText tells a line of the file from one that describes it.
 func IsText(line string) bool { return !strings.HasPrefix(line, "\x00") }
 
@@ -53,7 +56,7 @@ func (f File) Version() Version {
 	}
 	whole := f.Digest != "" || f.Mode == Link || strings.Contains(f.Content, "\x00")
 	content, marked := strings.CutPrefix(f.Content, text.BOM)
-	section(f.Mode != "", fmt.Sprintf("%s%q\n", nameLine, f.Path))
+	section(f.Mode != "", named(f.Path))
 	section(true, fence+"\n")
 	section(f.Mode != "" && f.Mode != Plain, modeLine+f.Mode+"\n")
 	section(true, fence+"-\n")
@@ -89,9 +92,9 @@ func (v Version) Text() string {
 	return out.String()
 }
 
-// File joins a version that was made of the lines of some files.
+// File joins a version that was made of the lines of some files. Under another name, there is no file at path.
 func (v Version) File(path string, sources ...File) File {
-	if !v.Exists() {
+	if !slices.Contains(v, named(path)) {
 		return File{Path: path}
 	}
 	f := File{Path: path, Mode: Plain}

@@ -47,8 +47,8 @@ type line struct {
 	// flipped last took the line out or brought it back.
 	flipped *Hunk
 	live    bool
-	// committed is set once it has been seen in HEAD.
-	committed bool
+	// committed is set once it has been seen in HEAD, and held if it was there when last looked for.
+	committed, held bool
 	// in has a bit for each of the versions under comparison that holds it.
 	in uint8
 }
@@ -72,6 +72,8 @@ func Trivial(text string) bool {
 type Weave struct {
 	lines  []*line
 	lastID int
+	// settled is the latest hunk at a time when the file was as HEAD has it.
+	settled int
 }
 
 // New starts a weave at a version that is nobody's.
@@ -91,6 +93,14 @@ func (w *Weave) Current() (v Version) {
 		}
 	}
 	return v
+}
+
+// Settle notes that HEAD has the current version.
+func (w *Weave) Settle() {
+	for _, l := range w.lines {
+		l.committed, l.held = l.committed || l.live, l.live
+	}
+	w.settled = w.lastID
 }
 
 func (w *Weave) newHunk(by Author, now int64) *Hunk {

@@ -220,3 +220,27 @@ func TestRandomWorkIsPartedExactly(t *testing.T) {
 		}
 	}
 }
+
+func TestWithoutUndoesOneSessionAlone(t *testing.T) {
+	for _, c := range []struct {
+		head  string
+		steps []string
+		want  string
+	}{
+		{"x|y|z", []string{"A:a|y|z", "B:a|y|b"}, "x|y|b"},
+		{"x|y", []string{"B:b|y", "A:a|y"}, "b|y"},
+		{"x", []string{"B:x|b|c|d", "A:x|b|a|d"}, "x|b|c|d"},
+		{"x", []string{":x|p", "A:-"}, "x|p"},
+		{"x|y", []string{"B:y", "A:x|y|a"}, "y"},
+		{"x|y", []string{"B:x|b|y", "A:if|  x|  b|  y"}, "x|b|y"},
+		{"-", []string{"A:a"}, "-"},
+		{"-", []string{"A:a", "B:a|b"}, "knot"},
+		{"x", []string{"A:x|a|c", "B:x|a|b|c"}, "knot"},
+	} {
+		w, head := play(t, c.head, c.steps...)
+		v, knots := w.Compare(head, w.Current()).Without(func(a Author) bool { return a.Session == "A" })
+		if got := map[bool]string{true: "knot", false: shown(v)}[knots != nil]; got != c.want {
+			t.Errorf("%q: got %q, want %q", c.steps, got, c.want)
+		}
+	}
+}

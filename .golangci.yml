@@ -28,16 +28,20 @@ linters:
           files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,mine,guard,check,testbed}/**", "!$test"]
           deny:
             - {pkg: github.com/handrail/handrail/internal/check, desc: imports run down the list in docs/architecture.md}
+        only-from-above-shadow:
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,mine,guard,check,shadow,testbed}/**", "!$test"]
+          deny:
+            - {pkg: github.com/handrail/handrail/internal/shadow, desc: imports run down the list in docs/architecture.md}
         only-from-above-journal:
-          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,mine,guard,check,journal,testbed}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,mine,guard,check,shadow,journal,testbed}/**", "!$test"]
           deny:
             - {pkg: github.com/handrail/handrail/internal/journal, desc: imports run down the list in docs/architecture.md}
         only-from-above-tool:
-          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,mine,guard,check,journal,tool,testbed}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,mine,guard,check,shadow,journal,tool,testbed}/**", "!$test"]
           deny:
             - {pkg: github.com/handrail/handrail/internal/tool, desc: imports run down the list in docs/architecture.md}
         only-from-above-report:
-          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,mine,guard,check,journal,tool,report,testbed}/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{cli,hook,install,handoff,leaf,optin,mine,guard,check,shadow,journal,tool,report,testbed}/**", "!$test"]
           deny:
             - {pkg: github.com/handrail/handrail/internal/report, desc: imports run down the list in docs/architecture.md}
         configdetect-stands-alone:
@@ -51,7 +55,7 @@ linters:
             - pkg: os/exec
               desc: start processes through internal/proc
         only-cli-and-hook-print:
-          files: ["**/internal/{install,handoff,leaf,optin,mine,guard,check,journal,tool,report}/**", "!$test"]
+          files: ["**/internal/{install,handoff,leaf,optin,mine,guard,check,shadow,journal,tool,report}/**", "!$test"]
           deny:
             - {pkg: github.com/handrail/handrail/internal/term, desc: return data and let cli or hook word it}
         quick-start-up:

@@ -26,6 +26,8 @@ func TestHandrail(t *testing.T) { runScripts(t, "handrail") }
 
 func TestJournal(t *testing.T) { runScripts(t, "journal") }
 
+func TestShadow(t *testing.T) { runScripts(t, "shadow") }
+
 func TestFaults(t *testing.T) { runScripts(t, "faults") }
 
 // TestCommits runs the commit path under each git and each way to store a repository.

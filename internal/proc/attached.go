@@ -1,14 +1,35 @@
 package proc
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/handrail/handrail/internal/debug"
 )
+
+// RunAttachedIn is RunAttached in another work tree, with more variables. This process
+// moves there first, so that the program is looked for as a shell there would.
+func RunAttachedIn(dir string, env, argv []string, terminal bool) (code int, err error) {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); withheld(variable) && strings.HasPrefix(name, "GIT_") {
+			err = errors.Join(err, os.Unsetenv(name))
+		}
+	}
+	for _, variable := range slices.Concat(env, []string{"PWD=" + dir}) {
+		name, value, _ := strings.Cut(variable, "=")
+		err = errors.Join(err, os.Setenv(name, value))
+	}
+	if err = errors.Join(err, os.Chdir(dir)); err != nil {
+		return 127, err
+	}
+	return RunAttached(argv, terminal)
+}
 
 // RunAttached runs a user's command as if in our place: on our streams, with
 // our environment and signals. The code is the one that a shell would report.

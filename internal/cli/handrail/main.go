@@ -25,6 +25,8 @@ usage: handrail status [--json]
            print your changes as a patch against HEAD
        handrail commit [-m MESSAGE] [git's other message and signing flags] [--session ID] [-- PATH...]
            commit exactly your changes, through the repository's hooks
+       handrail without-mine [--session ID] -- COMMAND...
+           run a command in a copy of the work tree that lacks your changes, and exit as it does
        handrail adopt PATH...
            take changes over
 
@@ -55,6 +57,7 @@ func Main(args []string) int {
 	verbs := map[string]func(context.Context, *cli.Program, []string) error{
 		"install": runInstall, "uninstall": runUninstall, "doctor": runDoctor, "hook": runHook,
 		"status": owners.Status, "adopt": owners.Adopt, "diff": runDiff, "commit": runCommit,
+		"without-mine": runWithoutMine,
 	}
 	return p.Main(func(ctx context.Context) error {
 		if len(args) > 0 && verbs[args[0]] != nil {
@@ -63,7 +66,7 @@ func Main(args []string) int {
 		if _, err := p.Parse(args, nil); err != nil {
 			return err
 		}
-		return p.Usage("name a command: status, diff, commit, adopt, install, uninstall or doctor")
+		return p.Usage("name a command: status, diff, commit, without-mine, adopt, install, uninstall or doctor")
 	})
 }
 

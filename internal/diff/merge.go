@@ -54,3 +54,14 @@ func Letters(content string) string {
 		return -1
 	}, content)
 }
+
+// Middle is what is left of two texts between the start and the end that they share.
+func Middle(a, b string) (string, string) {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return a, b
+}

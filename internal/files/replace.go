@@ -17,15 +17,20 @@ var ErrChanged = errors.New("another writer changed the file meanwhile")
 // and keeps its mode and owner. An absent file counts as empty and is created.
 // The temporary file goes in tempDir if that works, else beside the file.
 func Replace(path string, old, next []byte, tempDir string) error {
+	return ReplaceAs(path, old, next, tempDir, nil)
+}
+
+// ReplaceAs is Replace, with chmod making the new mode of the one that it would have.
+func ReplaceAs(path string, old, next []byte, tempDir string, chmod func(fs.FileMode) fs.FileMode) error {
 	if tempDir != "" && os.MkdirAll(tempDir, 0o777) == nil {
-		if err := replaceVia(tempDir, path, old, next); err == nil || errors.Is(err, ErrChanged) {
+		if err := replaceVia(tempDir, path, old, next, chmod); err == nil || errors.Is(err, ErrChanged) {
 			return err
 		}
 	}
-	return replaceVia(filepath.Dir(path), path, old, next)
+	return replaceVia(filepath.Dir(path), path, old, next, chmod)
 }
 
-func replaceVia(dir, path string, old, next []byte) error {
+func replaceVia(dir, path string, old, next []byte, chmod func(fs.FileMode) fs.FileMode) error {
 	info, err := os.Lstat(path)
 	if err != nil && !Absent(err) {
 		return err
@@ -37,6 +42,11 @@ func replaceVia(dir, path string, old, next []byte) error {
 		if info != nil {
 			keepOwner(temp, info)
 			if err := temp.Chmod(info.Mode()); err != nil {
+				return err
+			}
+		}
+		if made, err := temp.Stat(); err == nil && chmod != nil {
+			if err := temp.Chmod(chmod(made.Mode())); err != nil {
 				return err
 			}
 		}

@@ -17,6 +17,8 @@ type Change struct {
 	Mode, OldMode string
 	// Blob and OldBlob are "" where there is none.
 	Blob, OldBlob string
+	// Unstaged is set by Status if the work tree differs from the index.
+	Unstaged bool
 }
 
 // Changed lists the tracked paths whose work-tree file may differ from rev's.
@@ -139,7 +141,7 @@ func (r *Repo) status(ctx context.Context, submodules string, specs []string) (c
 		switch line[0] {
 		case '1':
 			words := strings.SplitN(line, " ", 9)
-			change = Change{Status: 'M', OldMode: words[3], Mode: words[4], OldBlob: nonZero(words[6]), Blob: nonZero(words[7]), Path: words[8]}
+			change = Change{Status: 'M', OldMode: words[3], Mode: words[4], OldBlob: nonZero(words[6]), Blob: nonZero(words[7]), Path: words[8], Unstaged: words[1][1] != '.'}
 		case 'u':
 			words := strings.SplitN(line, " ", 11)
 			change = Change{Status: 'U', OldMode: words[4], OldBlob: nonZero(words[8]), Path: words[10]}

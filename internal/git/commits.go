@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,6 +15,8 @@ import (
 type Commit struct {
 	ID      string
 	Parents []string
+	// Time is when it was committed, in Unix seconds.
+	Time    int64
 	Changes []Change
 }
 
@@ -24,10 +27,11 @@ func (c Commit) OnlyWrites(path string) bool {
 
 // Log lists the commits that the arguments of git rev-list select, newest first.
 func (r *Repo) Log(ctx context.Context, args ...string) (commits []Commit, err error) {
-	out, err := r.run(ctx, append([]string{"rev-list", "--format=%H %P", "--no-commit-header"}, args...)...)
+	out, err := r.run(ctx, append([]string{"rev-list", "--format=%ct %H %P", "--no-commit-header"}, args...)...)
 	for line := range strings.Lines(out) {
 		ids := strings.Fields(line)
-		commits = append(commits, Commit{ID: ids[0], Parents: ids[1:]})
+		when, _ := strconv.ParseInt(ids[0], 10, 64) // a broken date is long ago
+		commits = append(commits, Commit{ID: ids[1], Parents: ids[2:], Time: when})
 	}
 	return commits, err
 }

@@ -34,6 +34,11 @@ func (r *Repo) Staged(ctx context.Context) ([]Change, error) {
 	return r.staged(ctx, "HEAD", "--no-renames")
 }
 
+// StagedOn lists how the index differs from rev. A rename is two changes.
+func (r *Repo) StagedOn(ctx context.Context, rev string) ([]Change, error) {
+	return r.staged(ctx, rev, "--no-renames")
+}
+
 // StagedSince lists how the index differs from rev, following renames.
 func (r *Repo) StagedSince(ctx context.Context, rev string) ([]Change, error) {
 	changes, err := r.staged(ctx, rev, "-M")

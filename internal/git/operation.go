@@ -26,8 +26,9 @@ type Operation struct {
 	// Unnamed is set if changes came from commits that git kept no name of,
 	// as by merge --squash or cherry-pick --no-commit.
 	Unnamed bool
-	// Unborn is set before the first commit.
+	// Unborn is set before the first commit, and Head after it.
 	Unborn bool
+	Head   string
 }
 
 // own is the text of one of git's own files, most of which exist only at times.
@@ -53,7 +54,7 @@ func (r *Repo) Operation(ctx context.Context) (op Operation, err error) {
 		}
 	}
 	picked, reverted, rebased := refs[1], refs[2], ""
-	op.Unborn, op.Merging = refs[0] == "", r.Parents()[1:]
+	op.Head, op.Unborn, op.Merging = refs[0], refs[0] == "", r.Parents()[1:]
 	switch {
 	case r.has("rebase-apply/applying"):
 		op.Verb, op.Applying = "am", true

@@ -64,6 +64,11 @@ func Commit(ctx context.Context, req Request) (v Verdict, err error) {
 	}
 	debug.Log("commit", "by", req.Caller.Session, "staged", len(staged), "operation", op.Verb, "byGit", req.byGit(), "allow", req.Allow)
 	owners := req.Caller.Journal(req.Repo)
+	defer func() {
+		if err == nil && v.Refusal == nil && req.Repo.Index != "" && owners.Exists() {
+			debug.Dropped("recording a commit", recordCommit(ctx, req, owners, op, staged))
+		}
+	}()
 
 	if !req.Allow.Lifts("operation") {
 		s, err := readSituation(ctx, req, owners, op, staged)
@@ -108,6 +113,26 @@ func Commit(ctx context.Context, req Request) (v Verdict, err error) {
 	}
 	debug.Log("commit allowed", "entries", len(entries), "mixed", len(v.Mixed))
 	return v, nil
+}
+
+// recordCommit notes who is making a commit and, once nothing of ours can stop it, that its lines are committed.
+func recordCommit(ctx context.Context, req Request, owners *journal.Journal, op git.Operation, staged []git.Change) (err error) {
+	if req.SecondHook {
+		err = owners.Committing(ctx, staged)
+	}
+	if slices.ContainsFunc(req.Gits, func(c shell.Git) bool { return c.Verb == "rebase" || c.Verb == "pull" && op.Verb == "rebase" }) {
+		return err // a replayed commit stays its maker's
+	}
+	if req.command().Amends() && req.Caller.Session.Agent() {
+		if op.Head, _ = req.Repo.Commit(ctx, "HEAD^"); op.Head == "" { // a first commit is left without a maker
+			return err
+		}
+		var stagedErr error
+		if staged, stagedErr = req.Repo.StagedOn(ctx, op.Head); stagedErr != nil {
+			return stagedErr
+		}
+	}
+	return cmp.Or(err, owners.Make(journal.CommitKey(op.Head, staged)))
 }
 
 // command is the innermost git command, or the zero one.

@@ -2,12 +2,9 @@ package hook
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/files"
@@ -20,37 +17,27 @@ import (
 	"github.com/handrail/handrail/internal/text"
 )
 
-// Guard is the Part that records an event. It objects to a command whose commit
-// git's hooks would have refused, had the host left them on.
+// Guard is the Part that records an event and tells the news. It objects to a command that would cost
+// another agent their work, or whose commit git's hooks would have refused had the host left them on.
 func Guard(ctx context.Context, log *term.Printer, event *host.Event, room int) (Answer, error) {
-	caller := callerOf(log, event)
-	if event.Kind == host.BeforeTool && event.Command != "" && event.Host.SkipsGitHooks {
-		verdict, err := guard.Line(ctx, caller, event, guard.Allow(os.Getenv("HANDRAIL_ALLOW")))
-		view := View{Top: verdict.Top, Dir: files.Real(event.Dir)} // none of the line runs, not even its cd
-		if view.Warn(log, verdict); verdict.Refusal != nil {
-			return Answer{Text: "handoff-guard: refusing to commit, so none of this command was run: " + view.Refusal(verdict.Refusal).String(), Objects: true}, nil
-		} else if err != nil {
-			caller.Warn(err)
-		}
-	}
-	recorded, err := guard.RecordEvent(ctx, caller, event)
+	caller, dir := callerOf(log, event), files.Real(event.Dir) // none of a refused line runs, not even its cd
+	out, err := guard.Event{Event: event, Caller: caller, Answers: true, Allow: guard.Allow(os.Getenv("HANDRAIL_ALLOW"))}.Record(ctx)
 	if debug.Dropped("recording an event", err); err != nil && journal.FirstFault(caller.Session, err) {
 		log.Say(term.Caution, "cannot record who wrote what, which is said once: %v", err)
 	}
-	var lines []string
-	for _, path := range slices.Sorted(maps.Keys(recorded.Shared)) {
-		lines = append(lines, fmt.Sprintf("handrail: %s also holds uncommitted lines of %s", files.Show(files.Real(event.Dir), path), ownerNames(recorded.Shared[path])))
+	view := View{Top: out.Verdict.Top, Dir: dir}
+	switch view.Warn(log, out.Verdict); {
+	case out.Threat != nil:
+		return Answer{Text: "handrail: none of this command was run: " + threat(out.Threat, dir).String(), Objects: true}, nil
+	case out.Verdict.Refusal != nil:
+		return Answer{Text: "handoff-guard: refusing to commit, so none of this command was run: " + view.Refusal(out.Verdict.Refusal).String(), Objects: true}, nil
 	}
-	answer := Answer{Written: recorded.Written}
-	if lines != nil {
-		answer.Text = text.Clip(text.EscapeLines(strings.Join(lines, "\n")), room/8) + "\nhint: leave those as they are, and commit yours alone with: handrail commit -m MESSAGE"
-	}
-	return answer, nil
+	return Answer{Text: text.Clip(news(out.News, dir), room/2), Written: out.Written, Objects: event.Kind == host.TurnEnd && len(out.Wipes) > 0}, nil
 }
 
 // Record is the Part that only records an event.
 func Record(ctx context.Context, log *term.Printer, event *host.Event, _ int) (Answer, error) {
-	_, err := guard.RecordEvent(ctx, callerOf(log, event), event)
+	_, err := guard.Event{Event: event, Caller: callerOf(log, event)}.Record(ctx)
 	return Answer{}, err
 }
 

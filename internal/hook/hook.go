@@ -44,7 +44,7 @@ func (p Parts) Reply(ctx context.Context, log *term.Printer, event *host.Event) 
 		defer cancel()
 	}
 	if p.Guard != nil {
-		if guard, guardErr = p.Guard(ctx, log, event, host.ReplyLimit); guard.Objects {
+		if guard, guardErr = p.Guard(ctx, log, event, host.ReplyLimit); guard.Objects && event.Kind == host.BeforeTool {
 			return event.Reply(guard.Text, true), nil
 		}
 	}
@@ -64,7 +64,7 @@ func (p Parts) Reply(ctx context.Context, log *term.Printer, event *host.Event) 
 	} else if err != nil {
 		log.Say(term.Bad, "%v", err)
 	}
-	return event.Reply(message, edits.Objects), nil
+	return event.Reply(message, edits.Objects || guard.Objects), nil
 }
 
 // withEventTime takes the limit from the work tree that the event is about.

@@ -27,6 +27,8 @@ type witness struct {
 	texts, edges []string
 	// landed is set if its input shows in the change, and replaces if it quotes what it takes out.
 	landed, replaces bool
+	// whole is set if its input is the whole file, which explains any line and so none in particular.
+	whole bool
 }
 
 // How well a call's input explains a line.
@@ -53,9 +55,9 @@ func (w *witness) explains(letters string) int {
 	within := func(text string) bool { return len(letters) >= shortest && strings.Contains(text, letters) }
 	holds := func(edge string) bool { return len(edge) >= shortest && strings.Contains(letters, edge) }
 	switch {
-	case w.lines[letters]:
+	case w.lines[letters] || within(w.Command):
 		return quotes
-	case within(w.Command) || slices.ContainsFunc(w.texts, within) || slices.ContainsFunc(w.edges, holds):
+	case slices.ContainsFunc(w.texts, within) || slices.ContainsFunc(w.edges, holds):
 		return overlaps
 	}
 	return 0
@@ -77,15 +79,11 @@ func (a attribution) attribute(changes []weave.Change) {
 	}
 	before, after := diff.Letters(a.before.Text()), diff.Letters(a.after.Text())
 	for _, w := range a.named {
-		if !w.Opaque && slices.Contains(w.texts, after) && after != before { // it wrote the whole file
-			weave.All(w.author())(changes)
-			return
-		}
 		w.weigh(changes, before, after)
 	}
 	for _, c := range changes {
-		added := a.explain(c.New, nil)
-		removed := a.explain(c.Old, cmp.Or(added...))
+		added := a.explain(c.New, nil, nil)
+		removed := a.explain(c.Old, c.OldFrom, cmp.Or(added...))
 		// An edit that only takes words out of a line may quote nothing of what is left.
 		if by := cmp.Or(removed...); cmp.Or(added...) == nil && by != nil && by.ending {
 			added = slices.Repeat([]*witness{by}, len(added))
@@ -96,6 +94,9 @@ func (a attribution) attribute(changes []weave.Change) {
 }
 
 func (w *witness) weigh(changes []weave.Change, before, after string) {
+	if w.whole = !w.Opaque && slices.Contains(w.texts, after) && after != before; w.whole {
+		return
+	}
 	var wrote, missing bool
 	for _, text := range w.texts {
 		was, is := strings.Contains(before, text), strings.Contains(after, text)
@@ -110,13 +111,13 @@ func (w *witness) weigh(changes []weave.Change, before, after string) {
 	w.landed = wrote || w.landed && (w.ending || !missing && !w.Passed)
 }
 
-// explain finds the witness for each line. Between equals it takes the likely one, then the one that is ending.
-func (a attribution) explain(lines []string, likely *witness) []*witness {
+// explain finds the witness for each line; none removes a line that is from its own call. Between equals it takes the likely one, then the one that is ending.
+func (a attribution) explain(lines []string, from []weave.Author, likely *witness) []*witness {
 	found := make([]*witness, len(lines))
 	for i, line := range lines {
 		best, letters := 0, diff.Letters(line)
 		for _, w := range a.named {
-			if !weave.IsText(line) || !w.landed && !w.Opaque {
+			if !weave.IsText(line) || !w.landed && !w.Opaque || from != nil && from[i].Call == w.ID {
 				continue
 			}
 			score := 4 * w.explains(letters)
@@ -160,6 +161,9 @@ func (a attribution) ofWholeFile(unexplained weave.Author) weave.Author {
 
 // unexplained is who added or removed a line that no input shows: a call that names the file, and whose input need not show it.
 func (a attribution) unexplained(added bool) weave.Author {
+	if at := slices.IndexFunc(a.named, func(w *witness) bool { return w.whole }); at >= 0 {
+		return a.named[at].author()
+	}
 	var suspects []*call
 	for _, w := range a.named {
 		if blind := !w.landed || !added && !w.replaces; w.ending && !w.Opaque && blind {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/handrail/handrail/internal/diff"
 	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/host"
 	"github.com/handrail/handrail/internal/journal/weave"
 	"github.com/handrail/handrail/internal/shell"
@@ -39,6 +40,9 @@ type call struct {
 	// Touched has the files with changes put down to it: true if surely so.
 	Touched map[name]bool `json:"touched,omitempty"`
 
+	// Destroys is set if it is of a kind that throws work away, and Staged then has the versions that only the index held.
+	Destroys bool               `json:"destroys,omitempty"`
+	Staged   map[name]git.Entry `json:"staged,omitempty"`
 	// Passed is set once its session has gone on to another call: it may have been turned down, or lost its after-event.
 	Passed bool `json:"passed,omitempty"`
 
@@ -93,14 +97,17 @@ func (j *Journal) readCalls() (calls []*call) {
 }
 
 // Begin records the files as a tool finds them, and opens its call.
-func (j *Journal) Begin(ctx context.Context, event *host.Event, effects shell.Effects) error {
+// Before one that destroys, all uncommitted work is saved, however slow that is.
+func (j *Journal) Begin(ctx context.Context, event *host.Event, effects shell.Effects, destroys bool) error {
 	c := j.newCall(event, effects)
 	var found *scan
 	if c.Scans = event.Opaque; c.Scans {
 		var err error
-		c.Narrow = j.ScansAreSlow()
+		c.Destroys, c.Narrow = destroys, !destroys && j.ScansAreSlow()
 		if found, err = j.scan(ctx, c); err != nil {
 			return err
+		} else if destroys {
+			c.Staged = found.onlyStaged()
 		}
 	}
 	return j.update(ctx, func(u *update) error {
@@ -114,14 +121,24 @@ func (j *Journal) Begin(ctx context.Context, event *host.Event, effects shell.Ef
 	})
 }
 
-// End records what a tool has changed, and returns the files that are surely its work.
-func (j *Journal) End(ctx context.Context, event *host.Event, effects shell.Effects) (written []string, err error) {
+// Cancel ends a call that was refused.
+func (j *Journal) Cancel(event *host.Event) { j.calls().Remove(j.newCall(event, shell.Effects{}).ID) }
+
+// Ended is a call that is over.
+type Ended struct {
+	Started time.Time
+	// Written has the files that are surely its work.
+	Written []string
+}
+
+// End records what a tool has changed.
+func (j *Journal) End(ctx context.Context, event *host.Event, effects shell.Effects) (ended Ended, err error) {
 	c := j.newCall(event, effects)
 	begun, announced := load[call](j, j.calls(), c.ID)
 	var found *scan
 	switch {
 	case !announced && len(c.Edited) == 0:
-		return nil, nil
+		return Ended{Started: time.Now().Add(-unannounced)}, nil
 	case !announced:
 		c.Started, c.Effects = c.Started-int64(unannounced), shell.Effects{ByGit: effects.ByGit}
 	case begun.Scans:
@@ -157,13 +174,14 @@ func (j *Journal) End(ctx context.Context, event *host.Event, effects shell.Effe
 		}
 		for touched, sure := range c.Touched {
 			if sure {
-				written = append(written, touched.path)
+				ended.Written = append(ended.Written, touched.path)
 			}
 		}
+		ended.Started = time.Unix(0, c.Started)
 		u.close(c)
-		return nil
+		return u.findUnstaged(c, found)
 	})
-	return written, cmp.Or(err, updateErr)
+	return ended, cmp.Or(err, updateErr)
 }
 
 func (u *update) pass(next *call) {

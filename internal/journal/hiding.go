@@ -3,12 +3,8 @@ package journal
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/journal/weave"
 	"github.com/handrail/handrail/internal/shell"
@@ -55,50 +51,10 @@ func (j *Journal) WhileHidden(ctx context.Context, handed func(path string, by w
 			}
 			whole := v.Unhide(hiding.Started, func(by weave.Author) bool { return !handed(v.Path, by) })
 			if !slices.Equal(whole, v.Target.Version()) {
-				restored, err = append(restored, v.Path), u.put(v.Target, whole, v.Base)
+				restored, err = append(restored, v.Path), u.put(v.Target, u.Join(v.Path, whole, v.Target, v.Base), 0)
 			}
 		}
 		return err
 	})
 	return restored, cmp.Or(err, headErr, updateErr)
-}
-
-// put replaces a file on disk by a version of lines that it has had, and records that as git's work.
-func (u *update) put(old weave.File, v weave.Version, base weave.File) error {
-	next := u.Join(old.Path, v, old, base)
-	if next.Digest != "" || old.Digest != "" {
-		return fmt.Errorf("cannot put %s back: its content is not saved", old.Path)
-	}
-	if err := writeFile(u.repo, old, next); err != nil {
-		return err
-	}
-	u.now++
-	u.record(next, weave.All(weave.Author{Git: true}), true)
-	return nil
-}
-
-func writeFile(repo *git.Repo, old, next weave.File) error {
-	path := repo.Path(old.Path)
-	if old.Mode != "" && (next.Mode == "" || old.Mode == weave.Link || next.Mode == weave.Link) {
-		if err := os.Remove(path); err != nil {
-			return err
-		}
-		old = weave.File{}
-	}
-	if next.Mode == "" {
-		return nil
-	} else if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	} else if next.Mode == weave.Link {
-		return os.Symlink(next.Content, path)
-	}
-	err := files.Replace(path, []byte(old.Content), []byte(next.Content), state.Scratch(repo.Dir))
-	if info, absent := os.Stat(path); err == nil && absent == nil && (next.Mode == weave.Executable) != (old.Mode == weave.Executable) {
-		mode := info.Mode() &^ 0o111
-		if next.Mode == weave.Executable {
-			mode |= mode & 0o444 >> 2
-		}
-		return os.Chmod(path, mode)
-	}
-	return err
 }

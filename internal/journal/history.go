@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/adler32"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -22,6 +23,8 @@ type history struct {
 	From []name `json:"from,omitempty"`
 	// Changed is when a change was last recorded, in Unix nanoseconds.
 	Changed int64 `json:"changed"`
+	// Permissions are the file's when it was last there.
+	Permissions fs.FileMode `json:"permissions,omitempty"`
 	// Likely names the saved version that the next likely one replaces; "first" stands for one that stays.
 	Likely string `json:"likely,omitempty"`
 

@@ -2,6 +2,8 @@ package journal
 
 import (
 	"context"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -33,10 +35,11 @@ func (u *update) observe(paths []string, all bool) error {
 		s, absolute := sighting{}, u.repo.Path(path)
 		s.open = slices.DeleteFunc(slices.Clone(u.calls), func(c *call) bool { return !c.covers(path, absolute) })
 		h := u.history(path)
-		if h == nil && u.scanned != nil && u.scanned.untracked[path] && !slices.ContainsFunc(s.open, func(c *call) bool { return slices.Contains(c.Edited, name{path}) }) {
+		hold := true
+		if h == nil && u.scanned != nil && u.scanned.changes[path].Status == '?' {
 			untracked++
+			hold = untracked <= mostUntracked
 		}
-		hold := h != nil || untracked <= mostUntracked || !u.scanned.untracked[path]
 		if h == nil && len(s.open) == 0 && (!all || !hold) {
 			continue
 		}
@@ -46,6 +49,7 @@ func (u *update) observe(paths []string, all bool) error {
 			continue
 		}
 		if s.version = s.Version(); h != nil && slices.Equal(h.Current(), s.version) {
+			u.settle(path)
 			continue
 		}
 		// Nothing is recorded of a clean file, so it may have changed with HEAD since its last version.
@@ -57,7 +61,8 @@ func (u *update) observe(paths []string, all bool) error {
 	if err := u.startAtHead(wereClean); err != nil {
 		return err
 	}
-	u.followRenames(found)
+	renamed := u.followRenames(found)
+	var suspects []suspect
 	for _, s := range found {
 		a := attribution{open: s.open, after: s.version}
 		for _, c := range s.open {
@@ -65,14 +70,33 @@ func (u *update) observe(paths []string, all bool) error {
 				a.named = append(a.named, newWitness(c))
 			}
 		}
+		var permissions fs.FileMode
 		if h := u.history(s.Path); h != nil {
-			a.before = h.Current()
+			a.before, permissions = h.Current(), h.Permissions
 		} else if slices.ContainsFunc(s.open, func(c *call) bool { return c.Scans }) { // one of too many to hold
 			u.record(weave.File{Path: s.Path, Mode: s.Mode, Digest: "unknown"}, nil, false)
 		}
-		u.record(s.File, a.attribute, true)
+		if u.record(s.File, a.attribute, true); a.before != nil && !renamed[s.Path] {
+			suspects = append(suspects, suspect{s.File, a, permissions})
+		}
+	}
+	debug.Dropped("looking for wiped work", u.findWipes(suspects))
+	for _, s := range found {
+		u.settle(s.Path)
 	}
 	return nil
+}
+
+// settle notes that a file is committed, if this update's scan found it clean and it has not changed since.
+func (u *update) settle(path string) {
+	if u.scanned == nil || !u.scanned.cleaned[path] {
+		return
+	}
+	if info, err := os.Lstat(u.repo.Path(path)); err == nil && info.ModTime().UnixNano() < u.scanned.began-int64(tick) {
+		if h := u.history(path); h != nil {
+			h.Settle()
+		}
+	}
 }
 
 // record makes f its path's current version. The first is nobody's.
@@ -97,6 +121,9 @@ func (u *update) record(f weave.File, attribute func([]weave.Change), save bool)
 			likely = by.Likely && len(authors) == 1
 		}
 		h.Forget(u.now - int64(keepFor))
+	}
+	if info, err := os.Lstat(u.repo.Path(f.Path)); err == nil && save {
+		h.Permissions = info.Mode().Perm()
 	}
 	if h.Changed = u.now; save && f.Mode != "" && f.Digest == "" {
 		u.saves = append(u.saves, version{h, f.Content, likely})
@@ -138,8 +165,10 @@ func (u *update) startFrom(paths []string, original *string, c *call) error {
 }
 
 // followRenames gives each new file the history of the deleted one that it most resembles.
-func (u *update) followRenames(found []sighting) {
+// It returns the deleted files that live on under another name.
+func (u *update) followRenames(found []sighting) (renamed map[string]bool) {
 	const mostCompared = 200
+	renamed = map[string]bool{}
 	var gone []*history
 	var contents []string
 	for _, s := range found {
@@ -149,12 +178,23 @@ func (u *update) followRenames(found []sighting) {
 	}
 	for _, s := range found {
 		h := u.history(s.Path)
-		if len(gone) == 0 || h == nil || s.Mode == "" || h.Current().Exists() || s.version.Body() == "" {
+		if len(gone) == 0 || h == nil || s.Mode == "" || s.version.Body() == "" {
 			continue
 		}
 		at := slices.Index(contents, s.version.Body())
+		// Git undoing a rename takes the work in the file with it.
+		byGit := slices.ContainsFunc(s.open, func(c *call) bool { return c.Effects.ByGit }) || u.scanned != nil && u.scanned.cleaned[s.Path]
+		if h.Current().Exists() {
+			if at >= 0 {
+				renamed[gone[at].Path.path] = !byGit
+			}
+			continue
+		}
 		if at < 0 && len(gone) <= mostCompared {
 			at = diff.MostSimilar(s.version.Body(), contents)
+		}
+		if at >= 0 {
+			renamed[gone[at].Path.path] = !byGit
 		}
 		// A rename that was stashed comes back to its own history.
 		if at >= 0 && !slices.Contains(h.From, gone[at].Path) {
@@ -162,6 +202,7 @@ func (u *update) followRenames(found []sighting) {
 			h.Weave, _ = weave.Decode(string(gone[at].Encode(nil))) // a copy
 		}
 	}
+	return renamed
 }
 
 // unignored leaves out the files that git ignores.

@@ -13,13 +13,17 @@ import (
 	"github.com/handrail/handrail/internal/state"
 )
 
-// Side is what HEAD is compared with.
-type Side bool
+// Side says which two versions of a path are compared.
+type Side int
 
 // The sides.
 const (
-	WorkTree Side = false
-	Index    Side = true
+	// WorkTree and Index are compared with HEAD.
+	WorkTree Side = iota
+	Index
+	// Unstaged is the work tree against the index.
+	Unstaged
+	stash
 )
 
 // View is one path's change from HEAD, with its owners.
@@ -96,15 +100,19 @@ func (u *update) views(changes []git.Change, side Side, all bool) (views []View,
 }
 
 func (u *update) compare(v *View, h *history, side Side, renamed map[string]git.Entry) (err error) {
-	if side == Index {
+	onDisk := side == WorkTree || side == Unstaged
+	if !onDisk {
 		v.Target, err = u.inGit(v.Path, v.New())
 	}
 	// Content that is too large to compare is taken to be as on disk.
-	if err == nil && (side == WorkTree || v.Target.Digest != "") {
+	if err == nil && (onDisk || v.Target.Digest != "") {
 		v.Target, err = u.onDisk(v.Path, true)
 	}
 	path, entry := v.Path, v.Old()
-	if at := slices.IndexFunc(h.From, func(from name) bool { return renamed[from.path].Blob != "" }); at >= 0 && entry.Blob == "" && v.Target.Mode != "" {
+	if side == Unstaged {
+		entry = v.New()
+	}
+	if at := slices.IndexFunc(h.From, func(from name) bool { return renamed[from.path].Blob != "" }); at >= 0 && side != Unstaged && entry.Blob == "" && v.Target.Mode != "" {
 		path, entry = h.From[at].path, renamed[h.From[at].path]
 	}
 	if errors.Is(err, fs.ErrPermission) {
@@ -112,7 +120,11 @@ func (u *update) compare(v *View, h *history, side Side, renamed map[string]git.
 	} else if err == nil {
 		v.Base, err = u.inGit(path, entry)
 	}
-	if err == nil {
+	switch {
+	case err != nil:
+	case side == Unstaged || side == stash:
+		v.Comparison = h.Between(v.Base.Version(), v.Target.Version())
+	default:
 		v.Comparison = h.Compare(v.Base.Version(), v.Target.Version())
 	}
 	return err
@@ -241,4 +253,21 @@ func (j *Journal) Read(ctx context.Context, change git.Change) (head, onDisk wea
 	head, headErr := u.inGit(change.Path, change.Old())
 	onDisk, err = j.onDisk(change.Path, true)
 	return head, onDisk, cmp.Or(headErr, err)
+}
+
+// Committing notes that the staged changes are about to be HEAD's, so that they are not missed when git later takes them away.
+func (j *Journal) Committing(ctx context.Context, staged []git.Change) error {
+	staged = slices.DeleteFunc(slices.Clone(staged), func(c git.Change) bool { return !j.Knows(c.Path) })
+	if len(staged) == 0 {
+		return nil
+	}
+	return j.consult(ctx, func(u *update) error {
+		views, err := u.views(staged, Index, false)
+		for _, v := range views {
+			if v.Comparison != nil {
+				v.Committing()
+			}
+		}
+		return err
+	})
 }

@@ -30,28 +30,36 @@ type version struct {
 
 func (j *Journal) saved(path string) state.Dir { return j.dir.Sub("saved").Sub(state.Key(path)) }
 
+// makeRoom counts bytes that are about to be stored, unless the journal is full.
+func (u *update) makeRoom(bytes int) bool {
+	if u.size == nil {
+		size, _ := load[int64](u.Journal, u.dir, "size")
+		u.size = &size
+	}
+	if *u.size+int64(bytes) > capacity && u.dir.Due(".squeezed", time.Minute) {
+		*u.size = u.shrink(u.ctx, capacity*3/4)
+	}
+	if *u.size+int64(bytes) > capacity {
+		u.fault(errFull)
+		return false
+	}
+	*u.size += int64(bytes)
+	return true
+}
+
 // saveVersions keeps, of a run of likely versions, the first and the latest.
 func (u *update) saveVersions() (err error) {
-	if len(u.saves) == 0 {
-		return nil
-	}
-	size, _ := load[int64](u.Journal, u.dir, "size")
 	for i, v := range u.saves {
-		if size+int64(len(v.content)) > capacity && u.dir.Due(".squeezed", time.Minute) {
-			size = u.shrink(u.ctx, capacity*3/4)
-		}
-		if size+int64(len(v.content)) > capacity {
-			u.fault(errFull)
+		if !u.makeRoom(len(v.content)) {
 			continue
 		}
 		dir, id := u.saved(v.of.Path.path), strconv.FormatInt(u.now+int64(i), 36)
 		if err = dir.Write(id, []byte(v.content)); err != nil {
 			break
 		}
-		size += int64(len(v.content))
 		if info, absent := os.Stat(dir.File(v.of.Likely)); v.likely && v.of.Likely != "" && absent == nil {
 			dir.Remove(v.of.Likely)
-			size -= info.Size()
+			*u.size -= info.Size()
 		}
 		switch {
 		case !v.likely:
@@ -62,7 +70,10 @@ func (u *update) saveVersions() (err error) {
 			v.of.Likely = id
 		}
 	}
-	return cmp.Or(err, u.dir.Save("size", size))
+	if u.saves = nil; u.size == nil {
+		return err
+	}
+	return cmp.Or(err, u.dir.Save("size", *u.size))
 }
 
 // prune drops, once a day, all that is too old.
@@ -70,7 +81,9 @@ func (j *Journal) prune() error {
 	if !j.dir.Has("size") || !j.dir.Due(".pruned", 24*time.Hour) {
 		return nil
 	}
-	j.sessions().Prune()
+	for _, dir := range []state.Dir{j.sessions(), j.made(), j.dir.Sub("inbox")} {
+		dir.Prune()
+	}
 	return j.update(context.Background(), func(u *update) error { return j.dir.Save("size", u.shrink(u.ctx, capacity)) })
 }
 
@@ -109,6 +122,14 @@ func (u *update) shrink(ctx context.Context, fit int64) (size int64) {
 		_ = os.Remove(u.dir.Sub("saved").File(key)) // only if it is empty
 	}
 	slices.SortFunc(spare, func(a, b entry) int { return a.ModTime().Compare(b.ModTime()) })
+	// Wiped work is nowhere else, so it goes only with age.
+	for _, id := range u.dir.Sub("wipes").Names() {
+		dir := u.dir.Sub("wipes").Sub(id)
+		if info, absent := os.Stat(dir.Path); absent == nil && time.Since(info.ModTime()) > keepFor {
+			u.dir.Sub("wipes").Remove(id)
+		}
+		list(dir, func(string, bool) bool { return true })
+	}
 	for ; size > fit && len(spare) > 0; spare = spare[1:] {
 		spare[0].dir.Remove(spare[0].Name())
 		size -= spare[0].Size()

@@ -14,12 +14,15 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
 )
 
 const (
 	// slowScan is the time past which calls check only the paths that they name, for slowFor.
 	slowScan = 150 * time.Millisecond
 	slowFor  = 10 * time.Minute
+	// tick is how long a file system's clock may stand still, so that a second write leaves the same time.
+	tick = 20 * time.Millisecond
 )
 
 // scan is the files that differ from HEAD.
@@ -30,10 +33,15 @@ type scan struct {
 	Dirty map[name]string `json:"dirty"`
 
 	// by is the call that limited it to its own paths, if one did.
-	by        *call
-	untracked map[string]bool
+	by *call
+	// changes is git's word on each, in a scan that was just made.
+	changes map[string]git.Change
 	// earlier is what was dirty before this update.
 	earlier map[name]string
+	// cleaned has those of them that are as in HEAD now.
+	cleaned map[string]bool
+	// began is the Time of the scan that found them so.
+	began   int64
 	changed bool
 }
 
@@ -49,7 +57,7 @@ func (j *Journal) LastScanWasSlow() bool { return j.dir.Has("slow") }
 // scan asks git what is dirty. It takes no lock and fires no hook. It is nil if there is nothing to ask about.
 func (j *Journal) scan(ctx context.Context, c *call) (*scan, error) {
 	started := time.Now()
-	s := &scan{Time: started.UnixNano(), Dirty: map[name]string{}, untracked: map[string]bool{}}
+	s := &scan{Time: started.UnixNano(), Dirty: map[name]string{}, changes: map[string]git.Change{}}
 	var specs []string
 	if c != nil && c.Narrow {
 		if s.by, specs = c, j.pathspecs(c); specs == nil {
@@ -65,7 +73,7 @@ func (j *Journal) scan(ctx context.Context, c *call) (*scan, error) {
 	}
 	for _, change := range changes {
 		if !strings.HasSuffix(change.Path, "/") { // a nested repository has its own journal
-			s.Dirty[name{change.Path}], s.untracked[change.Path] = j.stamp(change.Path, started), change.Status == '?'
+			s.Dirty[name{change.Path}], s.changes[change.Path] = j.stamp(change.Path, started), change
 		}
 	}
 	return s, nil
@@ -105,12 +113,7 @@ func (j *Journal) stamp(path string, now time.Time) string {
 	if err != nil {
 		return "gone"
 	}
-	// Within one tick of the file system's clock, a second write would leave the same time.
-	tick := 20 * time.Millisecond
-	if info.ModTime().Nanosecond() == 0 {
-		tick = 2 * time.Second
-	}
-	if now.Sub(info.ModTime()) < tick {
+	if age := now.Sub(info.ModTime()); age < tick || info.ModTime().Nanosecond() == 0 && age < 2*time.Second {
 		return ""
 	}
 	return stampOf(info)
@@ -118,6 +121,26 @@ func (j *Journal) stamp(path string, now time.Time) string {
 
 func stampOf(info fs.FileInfo) string {
 	return fmt.Sprintf("%x %x %x", info.Size(), info.ModTime().UnixNano(), uint32(info.Mode()))
+}
+
+// onlyStaged lists the entries that differ from both HEAD and the work tree.
+func (s *scan) onlyStaged() map[name]git.Entry {
+	entries := map[name]git.Entry{}
+	for path, change := range s.changes {
+		if change.Unstaged && change.Blob != "" && change.New() != change.Old() {
+			entries[name{path}] = change.New()
+		}
+	}
+	return entries
+}
+
+// Dirty lists the paths that the last scan found to differ from HEAD.
+func (j *Journal) Dirty() (paths []string) {
+	last, _ := load[scan](j, j.dir, "scan")
+	for n := range last.Dirty {
+		paths = append(paths, n.path)
+	}
+	return paths
 }
 
 func (u *update) lastScan() *scan {
@@ -139,6 +162,7 @@ func (u *update) changedSince(next *scan) (paths []string) {
 		return nil
 	}
 	last := u.lastScan()
+	last.cleaned, last.began = map[string]bool{}, next.Time
 	for n, stamp := range next.Dirty {
 		if stamp == "" || last.Dirty[n] != stamp {
 			paths = append(paths, n.path)
@@ -148,11 +172,11 @@ func (u *update) changedSince(next *scan) (paths []string) {
 		if _, still := next.Dirty[n]; !still && next.by != nil && !next.by.names(n.path, u.repo.Path(n.path)) {
 			next.Dirty[n] = stamp
 		} else if !still && u.Knows(n.path) {
-			paths = append(paths, n.path)
+			paths, last.cleaned[n.path] = append(paths, n.path), true
 		}
 	}
 	// Scans run side by side, and may come to be recorded in another order.
-	if last.untracked = next.untracked; next.Time > last.Time && !maps.Equal(last.Dirty, next.Dirty) {
+	if last.changes = next.changes; next.Time > last.Time && !maps.Equal(last.Dirty, next.Dirty) {
 		last.Time, last.Dirty, last.changed = next.Time, next.Dirty, true
 	}
 	return paths

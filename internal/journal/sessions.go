@@ -20,6 +20,8 @@ type member struct {
 	Started int64 `json:"started"`
 	MidTurn bool  `json:"mid_turn,omitempty"`
 	Ended   bool  `json:"ended,omitempty"`
+	// Branch is "@" and the branch that it last saw.
+	Branch string `json:"branch,omitempty"`
 	// Heir is the key of the session that has taken its place.
 	Heir string `json:"heir,omitempty"`
 }

@@ -22,6 +22,10 @@ type update struct {
 	scanned   *scan
 	// saves has the versions to save.
 	saves []version
+	// size is the bytes in use, once that is needed.
+	size *int64
+	// wipes has those found in this update, by id.
+	wipes map[string]*wipe
 }
 
 // update runs change with no other writer at work.
@@ -51,7 +55,7 @@ func (j *Journal) consult(ctx context.Context, ask func(*update) error) (err err
 }
 
 func (j *Journal) run(ctx context.Context, readOnly bool, change func(*update) error) error {
-	u := &update{Journal: j, ctx: ctx, now: time.Now().UnixNano(), blobs: j.repo.NewReader(), histories: map[string]*history{}, calls: j.readCalls()}
+	u := &update{Journal: j, ctx: ctx, now: time.Now().UnixNano(), blobs: j.repo.NewReader(), histories: map[string]*history{}, wipes: map[string]*wipe{}, calls: j.readCalls()}
 	defer u.blobs.Close()
 	u.disown(func(c *call) bool {
 		if c.Session == j.Me.Key() {
@@ -75,7 +79,7 @@ func (u *update) store() (err error) {
 			err = cmp.Or(err, u.Journal.calls().Save(c.ID, c))
 		}
 	}
-	err = cmp.Or(err, u.saveVersions())
+	err = cmp.Or(err, u.saveWipes(), u.saveVersions())
 	for _, h := range u.histories {
 		if h != nil {
 			err = cmp.Or(err, u.saveHistory(h))

@@ -60,14 +60,9 @@ func (c Commit) Run(ctx context.Context) (result Committed, err error) {
 		}
 		debug.Log("HEAD moved", "try", try)
 	}
-	if err != nil && !errors.Is(err, ErrNothing) {
-		return result, err
+	if err == nil || errors.Is(err, ErrNothing) {
+		result.Left = c.left(ctx, paths)
 	}
-	files, statusErr := Status(ctx, Request{Repo: c.Repo, Journal: c.Journal})
-	debug.Dropped("listing what is left", statusErr)
-	result.Left = slices.DeleteFunc(files, func(f File) bool {
-		return err == nil && !slices.Contains(paths, f.Path) && !slices.ContainsFunc(f.Shares, func(s Share) bool { return s.Likely && s.Owner.Me })
-	})
 	return result, err
 }
 

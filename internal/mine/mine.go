@@ -172,3 +172,11 @@ func Adopt(ctx context.Context, req Request) (int, error) {
 	debug.Log("adopt", "by", req.Journal.Me, "paths", len(changes))
 	return len(changes), req.Journal.Adopt(ctx, changes)
 }
+
+// Paths lists the files that have knots.
+func (k *Knotted) Paths() (paths []string) {
+	for _, knot := range k.Knots {
+		paths = append(paths, knot.Path)
+	}
+	return slices.Compact(paths)
+}

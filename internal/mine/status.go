@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/journal"
 	"github.com/handrail/handrail/internal/journal/weave"
 )
@@ -90,4 +91,16 @@ func (r Request) shares(v journal.View) (shares []Share) {
 		return []Share{{}}
 	}
 	return shares
+}
+
+// left lists what is uncommitted in the paths, or with none anywhere, and what is only likely the caller's.
+func (r Request) left(ctx context.Context, paths []string) []File {
+	changed, err := Status(ctx, Request{Repo: r.Repo, Journal: r.Journal})
+	debug.Dropped("listing what is left", err)
+	return slices.DeleteFunc(changed, func(f File) bool { return paths != nil && !slices.Contains(paths, f.Path) && !f.LikelyMine() })
+}
+
+// LikelyMine reports whether some of it changed during a call of the caller's that did not name it.
+func (f File) LikelyMine() bool {
+	return slices.ContainsFunc(f.Shares, func(s Share) bool { return s.Likely && s.Owner.Me })
 }

@@ -43,12 +43,12 @@ func EffectsOf(line, dir, home string, isDir func(string) bool) Effects {
 			n.ReadOnly = false
 			n.file(command.Redirects[0])
 		} else if command.Argv != nil && !command.followed {
-			if command.stdin == "" {
-				n.at.stdin = piped
+			if command.Stdin == "" {
+				n.at.Stdin = piped
 			}
 			n.command()
 			if piped = ""; command.Argv[0] == "cat" {
-				piped = command.stdin
+				piped = command.Stdin
 			}
 		}
 	}
@@ -98,15 +98,15 @@ func (n *namer) command() {
 	default:
 		n.files(withoutScript(n.at.Argv)[1:])
 		if text.Among(name, "patch apply_patch applypatch") {
-			n.files(patched(strings.Join(append(args[:len(args):len(args)], n.at.stdin), "\n")))
+			n.files(patched(strings.Join(append(args[:len(args):len(args)], n.at.Stdin), "\n")))
 		} else if slices.ContainsFunc(n.at.Argv, interprets) {
-			n.files(quoted(strings.Join(args, "\n") + "\n" + n.at.stdin))
+			n.files(quoted(strings.Join(args, "\n") + "\n" + n.at.Stdin))
 		}
 	}
 }
 
 func (n *namer) git(git Git) {
-	if git.onlyReads() {
+	if git.OnlyReads() {
 		return
 	}
 	n.ReadOnly = false
@@ -129,22 +129,22 @@ func (n *namer) git(git Git) {
 	case git.Verb == "mv":
 		n.transfer(operands, true)
 	case git.Verb == "apply":
-		n.files(patched(n.at.stdin))
+		n.files(patched(n.at.Stdin))
 	case git.Has("--output"):
 		n.files(append(git.Operands, git.Flags["--output"]))
 	}
 }
 
 func (n *namer) remove(args []string) {
-	flags, operands := split(args)
+	flags, operands := Split(args)
 	for _, operand := range operands {
-		n.tree(operand, hasFlag(flags, "rR", "--recursive"))
+		n.tree(operand, HasFlag(flags, "rR", "--recursive"))
 	}
 }
 
 // transfer names what a move or a copy makes, and what a move takes away.
 func (n *namer) transfer(args []string, moves bool) {
-	flags, sources := split(args)
+	flags, sources := Split(args)
 	if len(sources) == 0 {
 		return
 	}
@@ -154,7 +154,7 @@ func (n *namer) transfer(args []string, moves bool) {
 	}
 	target := sources[at]
 	sources = slices.Delete(sources, at, at+1)
-	into := !hasFlag(flags, "T") && (len(sources) > 1 || strings.HasSuffix(target, "/") || hasFlag(flags, "t") || n.directory(target))
+	into := !HasFlag(flags, "T") && (len(sources) > 1 || strings.HasSuffix(target, "/") || HasFlag(flags, "t") || n.directory(target))
 	for _, source := range sources {
 		if moves {
 			n.tree(source, false)
@@ -248,8 +248,8 @@ func escapeGlob(name string) string {
 	return glob.String()
 }
 
-// split parts a command's flags from its operands.
-func split(args []string) (flags, operands []string) {
+// Split parts a command's flags from its operands.
+func Split(args []string) (flags, operands []string) {
 	for i, arg := range args {
 		switch {
 		case arg == "--":
@@ -263,8 +263,8 @@ func split(args []string) (flags, operands []string) {
 	return flags, operands
 }
 
-// hasFlag looks for one of the letters among short flags, or a long flag that begins as given.
-func hasFlag(flags []string, letters string, long ...string) bool {
+// HasFlag looks for one of the letters among short flags, or a long flag that begins as given.
+func HasFlag(flags []string, letters string, long ...string) bool {
 	return slices.ContainsFunc(flags, func(flag string) bool {
 		if !strings.HasPrefix(flag, "--") {
 			return strings.ContainsAny(flag, letters)

@@ -21,6 +21,10 @@ type Git struct {
 	Operands []string
 	// Options has the flags in order, each as one word with its value.
 	Options []string
+	// Dashes is how many operands come before "--", or -1 if there is none.
+	Dashes int
+	// Settings are the values of -c, and Args all that follows the verb.
+	Settings, Args []string
 }
 
 // ParseGit reads argv if it runs git.
@@ -30,14 +34,17 @@ func ParseGit(argv []string) (command Git, ok bool) {
 	}
 	name, args := Program(argv[0]), argv[1:]
 	if command.Verb, ok = strings.CutPrefix(name, "git-"); !ok && name != "git" {
-		return command, false
+		return Git{}, false
 	}
 	for !ok && len(args) > 0 {
 		command.Elsewhere = command.Elsewhere || strings.HasPrefix(args[0], "--git-dir") || strings.HasPrefix(args[0], "--work-tree")
 		switch arg := args[0]; {
 		case text.Among(arg, "-C -c --git-dir --work-tree --namespace --config-env") && len(args) > 1:
-			if arg == "-C" {
+			switch arg {
+			case "-C":
 				command.Dirs = append(command.Dirs, args[1])
+			case "-c":
+				command.Settings = append(command.Settings, args[1])
 			}
 			args = args[1:]
 		case !strings.HasPrefix(arg, "-"):
@@ -45,16 +52,24 @@ func ParseGit(argv []string) (command Git, ok bool) {
 		}
 		args = args[1:]
 	}
+	if !ok {
+		return Git{}, false
+	}
 	command.readArgs(args)
 	return command, ok
 }
 
 func (g *Git) readArgs(args []string) {
-	valued := "--pathspec-from-file --chmod"
-	if g.Verb == "commit" {
-		valued += " -m -F -C -c -t --message --file --reuse-message --reedit-message --template --author --date --fixup --squash --cleanup --trailer --session"
-	}
-	g.Flags = map[string]string{}
+	valued := "--pathspec-from-file --chmod " + map[string]string{
+		"commit":   "-m -F -C -c -t --message --file --reuse-message --reedit-message --template --author --date --fixup --squash --cleanup --trailer --session",
+		"checkout": "-b -B --orphan --conflict",
+		"switch":   "-c -C --create --force-create --orphan --conflict",
+		"restore":  "-s --source --conflict",
+		"stash":    "-m --message",
+		"clean":    "-e --exclude",
+		"apply":    "-p -C --directory --include --exclude --whitespace",
+	}[g.Verb]
+	g.Flags, g.Dashes, g.Args = map[string]string{}, -1, args
 	for i := 0; i < len(args); i++ {
 		value := func(name, attached string) string {
 			if attached == "" && text.Among(name, valued) && i+1 < len(args) {
@@ -65,7 +80,7 @@ func (g *Git) readArgs(args []string) {
 		}
 		switch arg := args[i]; {
 		case arg == "--":
-			g.Operands = append(g.Operands, args[i+1:]...)
+			g.Dashes, g.Operands = len(g.Operands), append(g.Operands, args[i+1:]...)
 			return
 		case strings.HasPrefix(arg, "--"):
 			name, attached, _ := strings.Cut(arg, "=")

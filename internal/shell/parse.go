@@ -30,9 +30,13 @@ type Command struct {
 	// Redirects are the files that it reads or writes through < and >, or loops over.
 	Redirects []string
 
-	// writes is set if Redirects are written, and stdin is a here-document.
+	// Stdin is its here-document.
+	Stdin string
+	// Globs has the doublestar pattern of each word that the shell expands to file names.
+	Globs map[string]string
+
+	// writes is set if Redirects are written.
 	writes bool
-	stdin  string
 	// followed is set if it is a shell whose script's commands come next.
 	followed bool
 }
@@ -178,7 +182,7 @@ func (p *parser) word(word *syntax.Word) string {
 }
 
 func (p *parser) call(node *syntax.CallExpr, stdin string, scope *Command, depth int) {
-	command := Command{Dir: scope.Dir, Lost: scope.Lost, Env: assignments(scope.Env, node.Assigns), stdin: stdin}
+	command := Command{Dir: scope.Dir, Lost: scope.Lost, Env: assignments(scope.Env, node.Assigns), Stdin: stdin, Globs: p.globs}
 	for i, word := range node.Args {
 		text := p.word(word)
 		switch {

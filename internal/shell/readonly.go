@@ -24,16 +24,16 @@ func onlyReads(argv []string) (reads, sure bool) {
 		return true, true
 	}
 	args := argv[1:]
-	flags, operands := split(args)
+	flags, operands := Split(args)
 	switch name {
 	case "rg":
-		reads = !hasFlag(flags, "", "--pre")
+		reads = !HasFlag(flags, "", "--pre")
 	case "fd":
-		reads = !hasFlag(flags, "xX", "--exec")
+		reads = !HasFlag(flags, "xX", "--exec")
 	case "sort", "tree":
-		reads = !hasFlag(flags, "o", "--o")
+		reads = !HasFlag(flags, "o", "--o")
 	case "file":
-		reads = !hasFlag(flags, "C", "--compile")
+		reads = !HasFlag(flags, "C", "--compile")
 	case "uniq", "xxd":
 		reads = len(operands) < 2
 	case "find":
@@ -42,7 +42,7 @@ func onlyReads(argv []string) (reads, sure bool) {
 		})
 	case "sed":
 		scripts, _ := sedScripts(args)
-		reads = !hasFlag(flags, "iIf", "--i", "--file") && !slices.ContainsFunc(scripts, sedMayWrite)
+		reads = !HasFlag(flags, "iIf", "--i", "--file") && !slices.ContainsFunc(scripts, sedMayWrite)
 	case "awk", "gawk":
 		program := strings.Join(operands, " ")
 		_, printed, _ := strings.Cut(program, "print")
@@ -91,7 +91,7 @@ func sedScripts(args []string) (scripts, files []string) {
 			files = append(files, arg)
 		}
 	}
-	if scripts == nil && files != nil && !hasFlag(args, "", "--file") && !slices.Contains(args, "-f") {
+	if scripts == nil && files != nil && !HasFlag(args, "", "--file") && !slices.Contains(args, "-f") {
 		return files[:1], files[1:]
 	}
 	return scripts, files
@@ -122,7 +122,8 @@ func sedMayWrite(script string) bool {
 	return false
 }
 
-func (g Git) onlyReads() bool {
+// OnlyReads is true for a command that surely changes nothing.
+func (g Git) OnlyReads() bool {
 	first := append(g.Operands[:len(g.Operands):len(g.Operands)], "")[0]
 	switch g.Verb {
 	case "stash", "worktree":
@@ -134,7 +135,7 @@ func (g Git) onlyReads() bool {
 	case "config":
 		return g.Has("--get", "--get-all", "--get-regexp", "--list", "-l") || text.Among(first, "get list")
 	case "clean":
-		return g.Has("-n", "--dry-run") && !g.Has("-e")
+		return g.Has("-n", "--dry-run")
 	case "submodule":
 		return first == "status"
 	}

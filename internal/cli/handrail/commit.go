@@ -80,12 +80,7 @@ func runCommit(ctx context.Context, p *cli.Program, args []string) error {
 	if result.Restored != nil {
 		p.Print(term.Caution, term.Message{Text: "put back the unstaged work that a hook runner did not return", Items: shown(c, result.Restored)})
 	}
-	left := term.Message{Text: "left uncommitted", Items: c.List(result.Left, true)}
-	for _, f := range result.Left {
-		if len(left.Hints) == 0 && slices.ContainsFunc(f.Shares, func(s mine.Share) bool { return s.Likely && s.Owner.Me }) {
-			left.Hints = []term.Hint{{Text: "what is likely yours changed while a command of yours ran; if it is yours, name it", Command: "handrail commit -m MESSAGE -- PATH"}}
-		}
-	}
+	left := leftOver(c, result.Left, "handrail commit -m MESSAGE -- PATH")
 	knotted, tangled := errors.AsType[*mine.Knotted](err)
 	operation, busy := errors.AsType[mine.InProgress](err)
 	switch {
@@ -102,6 +97,15 @@ func runCommit(ctx context.Context, p *cli.Program, args []string) error {
 		p.Print(term.Caution, left)
 	}
 	return owners.Explain(err)
+}
+
+// leftOver lists what a verb has left, and how to name a file to it.
+func leftOver(c owners.Call, left []mine.File, naming string) term.Message {
+	m := term.Message{Text: "left uncommitted", Items: c.List(left, true)}
+	if slices.ContainsFunc(left, mine.File.LikelyMine) {
+		m.Hints = []term.Hint{{Text: "what is likely yours changed while a command of yours ran; if it is yours, name it", Command: naming}}
+	}
+	return m
 }
 
 // withMessageSaved reads a message on stdin into a file, since a commit may have to be made again.
@@ -142,11 +146,7 @@ func knots(c owners.Call, knotted *mine.Knotted) (lines []string) {
 
 // untangle offers plain git only if no live agent has a line in those files.
 func untangle(c owners.Call, knotted *mine.Knotted, options []string) (hints []term.Hint) {
-	var paths []string
-	for _, knot := range knotted.Knots {
-		paths = append(paths, knot.Path)
-	}
-	paths = slices.Compact(paths)
+	paths := knotted.Paths()
 	command := func(program string, paths []string) guard.Command {
 		return guard.Command{Args: append([]string{program, "commit"}, options...), Paths: paths}
 	}

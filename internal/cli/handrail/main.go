@@ -25,6 +25,10 @@ usage: handrail status [--json]
            print your changes as a patch against HEAD
        handrail commit [-m MESSAGE] [git's other message and signing flags] [--session ID] [-- PATH...]
            commit exactly your changes, through the repository's hooks
+       handrail discard [--session ID] [PATH...]
+           undo exactly your uncommitted changes, saving them first
+       handrail restore [--session ID] [PATH...] | --id ID | --list
+           undo the latest wipe of your lines or, in the paths named, of anyone's
        handrail without-mine [--session ID] -- COMMAND...
            run a command in a copy of the work tree that lacks your changes, and exit as it does
        handrail adopt PATH...
@@ -46,7 +50,7 @@ HOST:  %s; or git, for git's hooks alone
 Yours is what your session wrote; for a person, what no live agent wrote.
 
 exit:  0 done, 1 something was declined or is broken,
-       2 your changes cannot be parted from another's, 64 usage
+       2 your changes cannot be parted from another's, or a restore has a conflict, 64 usage
 `
 
 const exitProblem = 1
@@ -57,6 +61,7 @@ func Main(args []string) int {
 	verbs := map[string]func(context.Context, *cli.Program, []string) error{
 		"install": runInstall, "uninstall": runUninstall, "doctor": runDoctor, "hook": runHook,
 		"status": owners.Status, "adopt": owners.Adopt, "diff": runDiff, "commit": runCommit,
+		"discard": runDiscard, "restore": runRestore,
 		"without-mine": runWithoutMine,
 	}
 	return p.Main(func(ctx context.Context) error {
@@ -66,7 +71,7 @@ func Main(args []string) int {
 		if _, err := p.Parse(args, nil); err != nil {
 			return err
 		}
-		return p.Usage("name a command: status, diff, commit, without-mine, adopt, install, uninstall or doctor")
+		return p.Usage("name a command: status, diff, commit, discard, restore, without-mine, adopt, install, uninstall or doctor")
 	})
 }
 

@@ -206,6 +206,8 @@ type Owned struct {
 	Number int
 	// Telling is set if it is evidence by itself: more than punctuation or layout, and not undone beside it.
 	Telling bool
+	// Present is set if the work tree has the change.
+	Present bool
 	// Undoes is who made the committed change that this reverses, though the work tree still has it.
 	Undoes Author
 }
@@ -226,7 +228,7 @@ func (c *Comparison) Lines() (lines []Owned) {
 		if h == nil {
 			continue
 		}
-		o := Owned{Author: h.Author, Text: r.text, Added: r.target}
+		o := Owned{Author: h.Author, Text: r.text, Added: r.target, Present: r.live == r.target}
 		o.Telling = !Trivial(r.text) && (!h.Layout || h.Moved) && !present[place{r.region, r.key(), !r.target}]
 		if IsText(r.text) {
 			o.Number = max(r.number, 1)

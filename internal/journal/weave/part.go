@@ -59,7 +59,7 @@ func (c *Comparison) part(take, rival func(Author) bool, undoing bool) (v Versio
 		if r.base && r.flipped != r.add {
 			p.newest = max(p.newest, r.add.ID)
 		} else if !r.base && !r.live && r.committed {
-			p.newest = max(p.newest, r.del.ID)
+			p.newest = max(p.newest, r.del.ID, p.remover(r.del).ID)
 		}
 	}
 	for _, r := range c.rows {

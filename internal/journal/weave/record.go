@@ -14,10 +14,11 @@ type Change struct {
 	Old, New []string
 	// OldBy and NewBy say who removed and who added each line.
 	OldBy, NewBy []Author
+	// OldFrom says who had added the old ones.
+	OldFrom []Author
 
-	// gap is all that the weave has there, old the part of it that was live,
-	// and again the removed line that each new one repeats, if any.
-	gap, old, again []*line
+	// gap is all that the weave has there, and again the removed line that each new one repeats, if any.
+	gap, again []*line
 }
 
 // All is the attribution of every line to one author.
@@ -59,7 +60,7 @@ func (w *Weave) changes(v Version) (changes []Change) {
 		}
 		for _, l := range c.gap[1:] {
 			if l.live {
-				c.old, c.Old = append(c.old, l), append(c.Old, l.text)
+				c.OldFrom, c.Old = append(c.OldFrom, l.added.Author), append(c.Old, l.text)
 			}
 		}
 		if len(c.Old)+len(c.New) > 0 {
@@ -227,7 +228,7 @@ func (r *recording) replace(anchor *line, removed, added []edit) *line {
 	for i, e := range removed {
 		h := hunkOf(e)
 		// After a stash and its pop, the removal is again whose it was.
-		if again := e.removed.Sure() && !e.flipped.typed() && !h.typed(); !again || h.Layout && len(added) > 0 {
+		if again := e.removed.Sure() && !e.flipped.typed() && !h.typed(); !again || len(added) > 0 {
 			e.removed = h
 		}
 		e.live, e.flipped, last[h] = false, h, i

@@ -129,3 +129,8 @@ func (v Version) File(path string, sources ...File) File {
 
 // Body is the same for two versions with the same content.
 func (v Version) Body() string { return v.find(digestLine) + v.Text() }
+
+// Same reports whether two versions differ in no more than a checkout may change.
+func (v Version) Same(other Version) bool {
+	return slices.EqualFunc(v, other, func(a, b string) bool { return keyOf(a) == keyOf(b) })
+}

@@ -1,9 +1,7 @@
 package guard
 
 import (
-	"cmp"
 	"context"
-	"path"
 	"slices"
 	"strings"
 
@@ -12,16 +10,13 @@ import (
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/host"
 	"github.com/handrail/handrail/internal/shell"
-	"github.com/handrail/handrail/internal/text"
 )
 
-// Line stands in for the commit hooks on a host that switches git's hooks off. It
+// checkUnhooked stands in for the commit hooks on a host that switches git's hooks off. It
 // plays a shell line's staging on a copy of the index, and checks its first commit.
-func Line(ctx context.Context, caller Caller, event *host.Event, allow Allow) (Verdict, error) {
-	steps := stepsOf(event)
-	at := slices.IndexFunc(steps, func(s step) bool {
-		return s.Verb == "commit" && !s.Has("--dry-run", "--short", "--long", "--porcelain", "--help", "-h")
-	})
+func checkUnhooked(ctx context.Context, caller Caller, steps []step) (Verdict, error) {
+	steps = foreseen(steps)
+	at := slices.IndexFunc(steps, step.commits)
 	if debug.Log("shell line", "gitCommands", len(steps), "commits", at >= 0); at < 0 {
 		return Verdict{}, nil
 	}
@@ -45,12 +40,12 @@ func Line(ctx context.Context, caller Caller, event *host.Event, allow Allow) (V
 	if len(commit.Operands) > 0 && !commit.Has("-i", "--include") {
 		trial = trial.Only(commit.prefix, commit.Operands)
 	}
-	return Commit(ctx, Request{Repo: trial, Caller: caller, Gits: []shell.Git{commit.Git}, Allow: cmp.Or(commit.allow, allow)})
+	return Commit(ctx, Request{Repo: trial, Caller: caller, Gits: []shell.Git{commit.Git}, Allow: commit.allow})
 }
 
-// recordLine stands in for post-index-change on such a host.
-func recordLine(ctx context.Context, caller Caller, event *host.Event) error {
-	steps := slices.DeleteFunc(stepsOf(event), func(s step) bool { return !s.Stages() })
+// recordUnhooked stands in for post-index-change on such a host.
+func recordUnhooked(ctx context.Context, caller Caller, event *host.Event, steps []step) error {
+	steps = slices.DeleteFunc(foreseen(steps), func(s step) bool { return !s.Stages() })
 	if top := files.WorkTreeTop(files.Real(event.Dir)); top != "" {
 		// The part of the line that could not be followed may have put files back.
 		steps = append(steps, step{Git: shell.Git{Verb: "restore"}, top: top})
@@ -63,40 +58,16 @@ func recordLine(ctx context.Context, caller Caller, event *host.Event) error {
 	return nil
 }
 
-// step is one git command in an agent's shell line.
-type step struct {
-	shell.Git
-	top, prefix string
-	allow       Allow
-}
-
-// stepsOf lists a line's git commands, up to the first whose effect on the index cannot be foreseen.
-func stepsOf(event *host.Event) (steps []step) {
-	for _, command := range event.Commands(event.Dir) {
-		if len(command.Argv) > 1 && text.Among(path.Base(command.Argv[0]), "handoff-guard handrail") && text.Among(command.Argv[1], "adopt commit") {
+// foreseen lists a line's git commands, up to the first whose effect on the index cannot be foreseen.
+func foreseen(all []step) (steps []step) {
+	for _, s := range all {
+		if s.isOurs("adopt commit") || s.Verb != "" && (s.top == "" || !foreseeable(s.Git, s.dir)) {
 			break
-		}
-		parsed, isGit := shell.ParseGit(command.Argv)
-		if !isGit {
+		} else if s.Verb == "" {
 			continue
 		}
-		s, dir := step{Git: parsed}, command.Dir
-		for _, next := range parsed.Dirs {
-			dir = files.From(dir, next)
-		}
-		for _, variable := range command.Env {
-			if value, ok := strings.CutPrefix(variable, "HANDRAIL_ALLOW="); ok {
-				s.allow = Allow(value)
-			}
-		}
-		dir = files.Real(dir)
-		s.top = files.WorkTreeTop(dir)
-		s.prefix, _ = files.Below(s.top, dir)
-		if s.top == "" || command.Lost || s.Elsewhere || !files.IsDir(dir) || !foreseeable(s.Git, dir) {
-			break
-		}
 		if slices.ContainsFunc(s.Operands, unknown) {
-			s.Operands = append(slices.DeleteFunc(s.Operands, unknown), noPath)
+			s.Operands = append(slices.DeleteFunc(slices.Clone(s.Operands), unknown), noPath)
 		}
 		steps = append(steps, s)
 	}

@@ -43,6 +43,8 @@ type call struct {
 	// Destroys is set if it is of a kind that throws work away, and Staged then has the versions that only the index held.
 	Destroys bool               `json:"destroys,omitempty"`
 	Staged   map[name]git.Entry `json:"staged,omitempty"`
+	// Hides is set while a hook runner has unstaged work out of the tree.
+	Hides bool `json:"hides,omitempty"`
 	// Passed is set once its session has gone on to another call: it may have been turned down, or lost its after-event.
 	Passed bool `json:"passed,omitempty"`
 

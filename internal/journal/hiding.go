@@ -14,7 +14,7 @@ import (
 // WhileHidden runs a hook runner that takes unstaged work out of the tree, and then puts back whatever
 // did not return. It returns those files. Changes that are handed to the hooks are theirs to undo.
 func (j *Journal) WhileHidden(ctx context.Context, handed func(path string, by weave.Author) bool, run func()) (restored []string, err error) {
-	hiding := &call{ID: state.Key(j.Me.Key(), "hiding")[:16], Session: j.Me.Key(), Opaque: true, Scans: true, Effects: shell.Effects{ByGit: true}}
+	hiding := &call{ID: state.Key(j.Me.Key(), "hiding")[:16], Session: j.Me.Key(), Opaque: true, Scans: true, Hides: true, Effects: shell.Effects{ByGit: true}}
 	changes, err := j.repo.Dirty(ctx)
 	if err = cmp.Or(err, j.enter(j.Me, false, func(*member) {})); err == nil {
 		err = j.update(ctx, func(u *update) error {

@@ -230,7 +230,7 @@ func (j *Journal) News(ctx context.Context) (wipes []Wipe, err error) {
 		var due []wipe
 		for _, id := range inbox.Names() {
 			w := j.readWipes([]string{id})
-			if w == nil || !slices.ContainsFunc(u.calls, func(c *call) bool { return c.ID == w[0].Call && !c.Passed }) {
+			if w == nil || !slices.ContainsFunc(u.calls, func(c *call) bool { return slices.Contains(w[0].Calls, c.ID) && !c.Passed }) {
 				due = append(due, w...)
 				inbox.Remove(id)
 			}

@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	// slowScan is the time past which calls check only the paths that they name, for slowFor.
+	// slowScan is the time past which calls check only the paths that they name.
 	slowScan = 150 * time.Millisecond
-	slowFor  = 10 * time.Minute
+	// slowFor is how long they do so, in times the slow scan's.
+	slowFor = 400
 	// tick is how long a file system's clock may stand still, so that a second write leaves the same time.
 	tick = 20 * time.Millisecond
 )
@@ -47,8 +48,8 @@ type scan struct {
 
 // ScansAreSlow reports whether a scan has lately taken too long.
 func (j *Journal) ScansAreSlow() bool {
-	info, err := os.Stat(j.dir.File("slow"))
-	return err == nil && time.Since(info.ModTime()) < slowFor
+	until, _ := load[time.Time](j, j.dir, "slow")
+	return time.Now().Before(until)
 }
 
 // LastScanWasSlow is ScansAreSlow however long ago that was.
@@ -83,7 +84,7 @@ func (j *Journal) scan(ctx context.Context, c *call) (*scan, error) {
 func (j *Journal) notePace(took time.Duration) {
 	switch once := j.dir.Has("slow-once"); {
 	case took > slowScan && once:
-		debug.Dropped("noting a slow scan", j.dir.Write("slow", nil))
+		debug.Dropped("noting a slow scan", j.dir.Save("slow", time.Now().Add(slowFor*took)))
 	case took > slowScan:
 		debug.Dropped("noting a slow scan", cmp.Or(j.Start(), j.dir.Write("slow-once", nil)))
 	case once:

@@ -16,9 +16,9 @@ import (
 
 // wipe is the uncommitted work that one call, or no one known, removed.
 type wipe struct {
-	// By is the session that did it, and Call its call. During has those that had a call open, if By is not known.
+	// By is the session that did it or, if that is not known, During has those that had a call open. Calls are theirs.
 	By     string   `json:"by,omitempty"`
-	Call   string   `json:"call,omitempty"`
+	Calls  []string `json:"calls,omitempty"`
 	During []string `json:"during,omitempty"`
 	Files  []wiped  `json:"files"`
 
@@ -97,6 +97,9 @@ func (a attribution) spared(by, writer weave.Author, old string, instead []strin
 
 // findWipes asks git about the changes that may have removed uncommitted work, and keeps those that did.
 func (u *update) findWipes(suspects []suspect) error {
+	if slices.ContainsFunc(u.calls, func(c *call) bool { return c.Hides }) {
+		return nil
+	}
 	var paths []string
 	suspects = slices.DeleteFunc(suspects, func(s suspect) bool {
 		emptied := u.scanned != nil && u.scanned.cleaned[s.Path] || s.destroyer() != nil && u.wasDirty(s.Path)
@@ -132,7 +135,10 @@ func (u *update) findWipes(suspects []suspect) error {
 			by = s.open[at]
 		}
 		w := u.wipeBy(by, s.open)
-		w.Files, w.meant = append(w.Files, file), w.meant || by != nil && (by == s.destroyer() || loss.By.Sure())
+		// A session needs no word about a file that its own generator made.
+		generated := by != nil && loss.Creator.Likely && loss.Creator.Session == by.Session &&
+			!slices.ContainsFunc(loss.Victims, func(victim weave.Author) bool { return victim.Sure() && victim.Session != by.Session })
+		w.Files, w.meant = append(w.Files, file), w.meant || by != nil && (by == s.destroyer() || loss.By.Sure()) && !generated
 	}
 	return err
 }
@@ -146,12 +152,12 @@ func (u *update) wipeBy(by *call, open []*call) *wipe {
 	if u.wipes[id] == nil {
 		w, _ := load[wipe](u.Journal, u.wipeDir(id), "wipe")
 		if w.id, u.wipes[id] = id, &w; by != nil {
-			w.By, w.Call = by.Session, by.ID
+			w.By, w.Calls = by.Session, []string{by.ID}
 		}
 	}
 	for _, c := range open {
 		if w := u.wipes[id]; by == nil && c.Opaque && !c.Passed && !slices.Contains(w.During, c.Session) {
-			w.During = append(w.During, c.Session)
+			w.During, w.Calls = append(w.During, c.Session), append(w.Calls, c.ID)
 		}
 	}
 	return u.wipes[id]

@@ -50,6 +50,8 @@ type Loss struct {
 	// Victims wrote it, and By undid it.
 	Victims []Author
 	By      Author
+	// Creator made the file, if HEAD has none.
+	Creator Author
 	// Clash has what the change put in place of lines that the work had rewritten too.
 	Clash Version
 }
@@ -65,6 +67,9 @@ func (c *Comparison) Lost(at int64, spared Spared) (loss Loss) {
 	lostIn, removers, whole := map[int]bool{}, map[*Hunk]bool{}, false
 	for _, r := range c.rows {
 		victim, lost := undo[r.line], false
+		if !r.base && strings.HasPrefix(r.text, nameLine) {
+			loss.Creator = r.added.Author
+		}
 		switch fresh := r.live && r.added.Time == at && r.flipped == unknown; {
 		case fresh && !moved && !r.added.Layout && (IsText(r.text) || !r.added.typed()) && (r.base || r.added.Git) && !spared(r.added.Author, Author{}, r.text, nil):
 			victim, lost = unknown, r.base

@@ -53,3 +53,27 @@ func TestTheReadmesBeforeAndAfterIsReal(t *testing.T) {
 		t.Errorf("ruff left %q", got)
 	}
 }
+
+func TestTheReadmesTranscriptIsReal(t *testing.T) {
+	t.Parallel()
+	repo := testbed.NewRepo(t)
+	repo.Write("api.py", "retries = 0\nport = 80\n")
+	repo.CommitAll()
+	repo.Hooked()
+	me, peer := repo.Claude("me"), repo.Claude("01a2ab75")
+	me.Edit("api.py", "retries = 0", "retries = 3")
+	peer.Edit("api.py", "port = 80", "port = 443")
+	_, shown, _ := strings.Cut(repo.Read(testbed.Root()+"/README.md"), "```console\n")
+	shown, _, _ = strings.Cut(shown, "```")
+	var real string
+	for line := range strings.Lines(shown) {
+		if command, typed := strings.CutPrefix(line, "$ "); typed {
+			got := me.Bash(strings.TrimSpace(command))
+			real += line + strings.TrimSpace(got.Stdout+got.Stderr) + "\n"
+		}
+	}
+	varying := regexp.MustCompile(`pid \d+|\[main \w+`)
+	if varying.ReplaceAllString(real, "") != varying.ReplaceAllString(shown, "") {
+		t.Errorf("the session went:\n%s", real)
+	}
+}

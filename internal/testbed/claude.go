@@ -104,6 +104,11 @@ func (c *Claude) Propose(name, from, to string) {
 	c.send("PreToolUse", c.nextCall("Edit", EditInput(c.repo.Path(name), from, to)))
 }
 
+// ProposeBash announces a command that then does not run, and returns the hook's answer.
+func (c *Claude) ProposeBash(command string) Result {
+	return c.send("PreToolUse", c.nextCall("Bash", Fields{"command": command}))
+}
+
 func (c *Claude) nextCall(tool string, input Fields) Fields {
 	c.calls++
 	return Fields{"tool_name": tool, "tool_input": input, "tool_use_id": fmt.Sprint("toolu_", c.ID, "_", c.calls)}

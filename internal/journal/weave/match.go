@@ -151,15 +151,43 @@ func (w *Weave) embed(v Version, bit uint8) {
 	for _, l := range w.lines {
 		l.in &^= bit
 	}
-	for j, i := range w.match(v, expected, false) {
-		if i < 0 {
-			lines = append(lines, &line{text: v[j], added: unknown, removed: unknown, flipped: unknown, in: bit})
-		} else {
+	at := append(w.match(v, expected, false), len(w.lines))
+	for j, i := range at[:len(v)] {
+		if i >= 0 {
 			w.lines[i].in |= bit
 			lines, next = append(lines, w.lines[next:i+1]...), i+1
+			continue
 		}
+		if j == 0 || at[j-1] >= 0 {
+			end := j + slices.IndexFunc(at[j:], func(i int) bool { return i >= 0 })
+			place := w.placeFor(v[j], next, at[end])
+			lines, next = append(lines, w.lines[next:place]...), place
+		}
+		lines = append(lines, &line{text: v[j], added: unknown, removed: unknown, flipped: unknown, in: bit})
 	}
 	w.lines = append(lines, w.lines[next:]...)
+}
+
+// placeFor finds where, from first to last, lines that were never recorded belong, given the text of the first.
+// It is before what says the same or took their place unseen, else after what replaced the line above.
+func (w *Weave) placeFor(text string, first, last int) int {
+	gap, letters := w.lines[first:last], diff.Letters(text)
+	if at := slices.IndexFunc(gap, func(l *line) bool { return letters != "" && diff.Letters(l.text) == letters }); at >= 0 {
+		return first + at
+	}
+	if at := slices.IndexFunc(gap, func(l *line) bool { return l.added == unknown }); at >= 0 {
+		return first + at
+	}
+	if first == 0 {
+		return first
+	}
+	place, replacing := first, map[*Hunk]bool{w.lines[first-1].removed: true}
+	for i, l := range gap {
+		if replacing[l.added] {
+			place, replacing[l.removed] = first+i+1, true
+		}
+	}
+	return place
 }
 
 // predict says which lines v should have. A version mostly holds a hunk whole or

@@ -75,7 +75,7 @@ func (c *Comparison) part(take, rival func(Author) bool, undoing bool) (v Versio
 	if name := c.name; name != nil && !name.target && take(p.owner[name].Author) {
 		return v, nil
 	}
-	return v, slices.Concat(p.unnamed(), p.overwritten(), p.enclosed())
+	return v, slices.Concat(p.unnamed(), p.overwritten(), p.enclosed(), p.straddled())
 }
 
 func (p *parting) remover(h *Hunk) *Hunk {
@@ -164,7 +164,7 @@ func (p *parting) enclosed() (knots []Knot) {
 	var inside []*row
 	for _, r := range p.rows {
 		switch h := p.owner[r]; {
-		case r.base && r.target:
+		case r.base && (r.target || p.take(h.Author)):
 			outer, inside = nil, nil
 		case !r.target || h.Layout:
 		case p.take(h.Author):
@@ -176,6 +176,28 @@ func (p *parting) enclosed() (knots []Knot) {
 				}
 			}
 			outer, inside = r, nil
+		}
+	}
+	return knots
+}
+
+// straddled finds the lines that are to stay though they lay amid those that a taken change rewrote:
+// nothing says which of its new lines go before them.
+func (p *parting) straddled() (knots []Knot) {
+	var above, amid *row
+	for _, r := range p.rows {
+		switch {
+		case !r.base:
+		case r.target:
+			above, amid = nil, nil
+		case !p.take(p.owner[r].Author):
+			amid = r
+		default:
+			if above != nil && amid != nil && above.del == r.del && amid.del.ID < r.del.ID && !Trivial(amid.text) &&
+				slices.ContainsFunc(p.added[r.del], func(r *row) bool { return r.target }) {
+				knots = append(knots, Knot{p.placeOf(r), p.owner[amid].Author, p.owner[r].Author})
+			}
+			above, amid = r, nil
 		}
 	}
 	return knots

@@ -78,6 +78,9 @@ func TestEachSessionGetsItsOwnPart(t *testing.T) {
 		{"once the block is committed", "x", []string{"A:x|a|c|d", "B:x|a|b|d", "HEAD:x|a|c|d"}, "x|a|c|d", "x|a|b|d"},
 		{"part of a block, by a person", "x", []string{"A:x|a|c|d", ":x|a|p|d"}, knot, "x"},
 		{"inside a block", "x", []string{"A:x|a|c", "B:x|a|b|c"}, "x|a|c", knot},
+		{"across a removed line", "x|y|z", []string{"A:x|z", "B:b|c"}, "x|z", knot},
+		{"beside a removed line", "x|y|z", []string{"A:x|z", "B:b|z"}, "x|z", "b|y|z"},
+		{"both have committed layouts", "x|y", []string{"A:a( 1)|y", "B:a( 1)|b( 2)", "HEAD:x|b(2)"}, "a( 1)|b(2)", "x|b( 2)"},
 		{"another's new file", "-", []string{"A:a", "B:a|b"}, "a", knot},
 		{"a deleted file", "x|y", []string{"A:x", "B:-"}, "x|y", "-"},
 		{"a removal put back", "x|y|z", []string{"A:y|z|a", "B:x|y|z|a"}, knot, "x|y|z"},
@@ -217,6 +220,42 @@ func TestRandomWorkIsPartedExactly(t *testing.T) {
 			}
 			w.Record(version(onDisk), now, All(Author{Session: who}))
 			w, log = reread(t, w), log+"\n"+cmp.Or(who, "pop")+": "+shown(w.Current())
+		}
+	}
+}
+
+// The weave starts at the file as an agent first finds it, which need not be HEAD's.
+func TestWorkBesideEarlierUnrecordedWorkKeepsItsPlace(t *testing.T) {
+	for seed := range uint64(500) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		var head, found, want []string
+		var edits [][2]string
+		for n := range 6 {
+			old, person, agent := fmt.Sprint("old", n), fmt.Sprint("person", n), fmt.Sprint("agent", n)
+			seen, mine := old, old
+			switch random.IntN(6) {
+			case 0:
+				seen = person
+			case 1:
+				seen = ""
+			case 2:
+				seen = old + "|" + person
+			case 3, 4:
+				mine, edits = agent, append(edits, [2]string{old, "draft"}, [2]string{"draft", agent})
+			}
+			if head, want = append(head, old), append(want, mine); seen != "" {
+				found = append(found, seen)
+			}
+		}
+		text, steps := strings.Join(found, "|"), []string{}
+		for _, edit := range edits {
+			text = strings.Replace(text, edit[0], edit[1], 1)
+			steps = append(steps, "A:"+text)
+		}
+		w, _ := play(t, strings.Join(found, "|"), steps...)
+		got, knots := partOf(w.Compare(file(strings.Join(head, "|")).Version(), w.Current()), "A")
+		if shown(got) != strings.Join(want, "|") || knots != nil {
+			t.Fatalf("seed %d: from %q to %q, A gets %q with knots %v, want %q", seed, found, text, shown(got), knots, want)
 		}
 	}
 }

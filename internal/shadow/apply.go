@@ -14,23 +14,6 @@ import (
 	"github.com/handrail/handrail/internal/git"
 )
 
-const manifestName = "manifest"
-
-// manifest is what the last sync left.
-type manifest struct {
-	// Written has every file, link and directory, by its real path.
-	Written map[string]record
-	// Latest is the last second that any file was given.
-	Latest int64
-}
-
-// record is the stamps of a file's source and of its copy, and the second that the copy was given.
-type record struct {
-	Source string `json:"s,omitempty"`
-	Copy   string `json:"c,omitempty"`
-	Second int64  `json:"t,omitempty"`
-}
-
 // update is one application of a plan.
 type update struct {
 	*plan
@@ -40,26 +23,23 @@ type update struct {
 }
 
 func (p *plan) apply(ctx context.Context) error {
-	u := &update{plan: p, next: manifest{Written: map[string]record{}}}
-	if found, err := p.home.Load(manifestName, &u.old); !found {
-		debug.Dropped("reading a shadow's manifest", err)
-		u.old = manifest{}
+	u := &update{plan: p, old: loadManifest(p.home), next: manifest{}}
+	if u.old == nil {
 		if err := remove(p.root); err != nil {
 			return err
 		}
 	}
-	u.next.Latest = u.old.Latest
 	// Parents come first, so nothing below is reached through a link.
 	dirs := p.directories()
 	for _, dir := range dirs {
 		if err := makeDir(p.place(dir)); err != nil {
 			return err
 		}
-		u.next.Written[dir] = record{}
+		u.next[dir] = record{}
 	}
 	for _, ignored := range []bool{true, false} { // see timeFor
 		for path, e := range p.entries {
-			if _, isDir := u.next.Written[path]; e.ignored == ignored && !isDir {
+			if _, isDir := u.next[path]; e.ignored == ignored && !isDir {
 				if err := u.put(ctx, path, e); err != nil {
 					return err
 				}
@@ -72,10 +52,18 @@ func (p *plan) apply(ctx context.Context) error {
 			p.warn(NoGit, t.Top)
 		}
 	}
-	if err := u.sweep(ctx, dirs); err != nil || maps.Equal(u.old.Written, u.next.Written) {
+	if err := u.sweep(ctx, dirs); err != nil {
 		return err
 	}
-	return p.home.Save(manifestName, u.next)
+	for path, r := range u.old { // a file that comes back at once must not get the same second again
+		if _, kept := u.next[path]; !kept && r.second >= time.Now().Unix() {
+			u.next[path] = record{second: r.second}
+		}
+	}
+	if maps.Equal(u.old, u.next) {
+		return nil
+	}
+	return u.next.save(p.home)
 }
 
 // directories lists those that the shadow needs, parents first.
@@ -120,8 +108,8 @@ func (u *update) sweep(ctx context.Context, dirs []string) error {
 		}
 		for _, child := range children {
 			path := filepath.Join(dir, child.Name())
-			_, planned := u.next.Written[path]
-			_, ours := u.old.Written[path]
+			_, planned := u.next[path]
+			_, ours := u.old[path]
 			switch {
 			case planned:
 			case child.Name() == ".git" && slices.ContainsFunc(u.trees, func(t tree) bool { return t.Top == dir }):

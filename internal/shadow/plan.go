@@ -179,6 +179,8 @@ func (p *plan) addSurroundings() {
 			case path == below || child.Name() == ".git":
 			case child.Type()&fs.ModeSymlink != 0:
 				p.addLink(path, true)
+			case child.Name() == "node_modules" && child.IsDir():
+				p.addNodeModules(path)
 			default:
 				p.share(path)
 			}

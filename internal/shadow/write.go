@@ -20,7 +20,7 @@ func (u *update) put(ctx context.Context, path string, e entry) error {
 	if e.link != "" {
 		return u.putLink(path, e.link)
 	}
-	last, place := u.old.Written[path], u.place(path)
+	last, place := u.old[path], u.place(path)
 	var source stat
 	if o := e.override; o != nil {
 		source.stamp = state.Key(o.Mode, o.Digest, o.Content)
@@ -29,7 +29,7 @@ func (u *update) put(ctx context.Context, path string, e entry) error {
 	}
 	present := statOf(place)
 	outdated := e.override != nil && !present.modified.After(u.newestIgnored)
-	if outdated || last.Source == "" || last.Source != source.stamp || last.Copy != present.stamp {
+	if outdated || last.source == "" || last.source != source.stamp || last.copy != present.stamp {
 		if err := remove(place); err != nil {
 			return err
 		}
@@ -42,12 +42,12 @@ func (u *update) put(ctx context.Context, path string, e entry) error {
 			return err
 		}
 		present = statOf(place)
-		last = record{Source: settled, Copy: present.stamp, Second: when.Unix()}
+		last = record{source: settled, copy: present.stamp, second: when.Unix()}
 	}
 	if e.ignored {
 		u.newestIgnored = latest(u.newestIgnored, present.modified)
 	}
-	u.next.Written[path], u.next.Latest = last, max(u.next.Latest, last.Second)
+	u.next[path] = last
 	return nil
 }
 
@@ -55,12 +55,12 @@ func (u *update) put(ctx context.Context, path string, e entry) error {
 // cargo and make only past their last output. An ignored file may be such an output, and so keeps its age.
 func (u *update) timeFor(e entry, source, present stat, last record) time.Time {
 	switch {
-	case e.ignored && (last.Source == "" || last.Source == source.stamp), u.old.Written == nil && e.override == nil:
+	case e.ignored && (last.source == "" || last.source == source.stamp), u.old == nil && e.override == nil:
 		return source.modified
 	case e.ignored:
-		return latest(source.modified, time.Unix(last.Second+1, 0))
+		return latest(source.modified, time.Unix(last.second+1, 0))
 	}
-	before := max(cmp.Or(last.Second, u.old.Latest), present.modified.Unix())
+	before := max(last.second, present.modified.Unix())
 	return latest(latest(time.Now(), time.Unix(before+1, 0)), u.newestIgnored.Add(time.Millisecond))
 }
 
@@ -72,7 +72,7 @@ func latest(a, b time.Time) time.Time {
 }
 
 func (u *update) putLink(path, target string) error {
-	u.next.Written[path] = record{}
+	u.next[path] = record{}
 	place := u.place(path)
 	if present, _ := os.Readlink(place); present == target {
 		return nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -48,6 +47,8 @@ func runWithoutMine(ctx context.Context, p *cli.Program, args []string) error {
 	dir := s.Map(c.View.Dir)
 	if !files.IsDir(dir) {
 		return errors.New("nothing was run: without your changes this directory does not exist; run the command from one above it")
+	} else if _, copied := files.Below(s.Top, files.Real(dir)); !copied {
+		p.Say(term.Caution, "this directory is linked and not copied, so the command runs in the real work tree")
 	}
 	if synced.Overridden == 0 {
 		p.Say(term.Caution, "%v, so the command sees what is in the work tree", mine.ErrNothing)
@@ -106,7 +107,7 @@ func warn(p *cli.Program, c owners.Call, warnings []shadow.Warning) {
 			}
 		}
 		if len(paths) > most {
-			p.Say(term.Caution, "%s: %s", fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most), words)
+			p.Say(term.Caution, "%s and %d more: %s", strings.Join(paths[:most], ", "), len(paths)-most, words)
 		} else if paths != nil {
 			p.Say(term.Caution, "%s: %s", strings.Join(paths, ", "), words)
 		}

@@ -65,6 +65,8 @@ type rehearsal struct {
 	pushed int
 	// wrote is set once an earlier step may have written a file.
 	wrote bool
+	// fetched is set once one may have made a ref.
+	fetched bool
 }
 
 // checkLine judges each step of a line on what the earlier ones leave. What cannot be worked out passes.
@@ -153,6 +155,7 @@ func (r *rehearsal) after(s step) {
 	movesHead := s.commits() || s.Replays() || s.isOurs("commit") || text.Among(s.Verb, "reset checkout switch bisect") && s.Dashes < 0 && len(s.Args) > 0
 	r.blindHead = r.blindHead || movesHead
 	r.blind = r.blind || s.isOurs("adopt") || s.commits() && s.allow.Lifts("foreign") || text.Among(s.Verb, "init update-index read-tree")
+	r.fetched = r.fetched || text.Among(s.Verb, "fetch remote branch tag")
 	r.wrote = r.wrote || s.Verb == "" && !text.Among(s.program(), "cd")
 	if s.Stages() || text.Among(s.Verb, "reset restore") {
 		r.staging = append(r.staging, s)

@@ -83,7 +83,7 @@ func (r *rehearsal) checkout(s step) *Threat {
 		}
 	}
 	stays := created == "" && !s.Has("--detach", "-d") && (target == "" || target == "HEAD" || target == r.repo.BranchName(r.ctx))
-	if stays || created == "" && commit == "" && target != "" && !r.blindHead && (unknown(target) && s.Verb == "checkout" || !unknown(target) && !r.wrote && !r.isRemoteBranch(target)) {
+	if stays || created == "" && commit == "" && target != "" && !r.blindHead && (unknown(target) && s.Verb == "checkout" || !unknown(target) && !r.wrote && !r.fetched && !r.isRemoteBranch(target)) {
 		return nil
 	}
 	threat := r.wiping(Switches, s, nil, anyChange)
@@ -115,7 +115,7 @@ func (r *rehearsal) reset(s step) (threat *Threat) {
 		return nil
 	}
 	commit := r.resolve(target)
-	if s.Has("--hard", "--har") && (commit != "" || unknown(target) || r.blindHead) {
+	if s.Has("--hard", "--har") && (commit != "" || unknown(target) || r.blindHead || r.fetched) {
 		threat = r.resetting(s, cmp.Or(commit, "HEAD"))
 	} else if s.Has("--merge") {
 		threat = r.wiping(Wipes, s, nil, inIndex, r.repo.Sources(r.ctx)[1:]...)

@@ -28,7 +28,8 @@ type witness struct {
 	// landed is set if its input shows in the change, and replaces if it quotes what it takes out.
 	landed, replaces bool
 	// whole is set if its input is the whole file, which explains any line and so none in particular.
-	whole bool
+	// nearly is set if another change has come on top of that.
+	whole, nearly bool
 }
 
 // How well a call's input explains a line.
@@ -80,6 +81,7 @@ func (a attribution) attribute(changes []weave.Change) {
 	before, after := diff.Letters(a.before.Text()), diff.Letters(a.after.Text())
 	for _, w := range a.named {
 		w.weigh(changes, before, after)
+		w.nearly = !w.whole && !w.Opaque && len(w.texts) == 1 && w.wroteBeneath(a.before, a.after)
 	}
 	for _, c := range changes {
 		added := a.explain(c.New, nil, nil)
@@ -111,19 +113,39 @@ func (w *witness) weigh(changes []weave.Change, before, after string) {
 	w.landed = wrote || w.landed && (w.ending || !missing && !w.Passed)
 }
 
+// wroteBeneath reports whether the input is most of the file, and all that it would have changed has changed.
+func (w *witness) wroteBeneath(before, after weave.Version) bool {
+	was, is, shared := map[string]bool{}, map[string]bool{}, 0
+	for _, line := range lettersByLine(after.Text()) {
+		if w.lines[line] && !is[line] {
+			shared++
+		}
+		is[line] = true
+	}
+	for _, line := range lettersByLine(before.Text()) {
+		if was[line] = true; is[line] && !w.lines[line] {
+			return false
+		}
+	}
+	return 2*shared > len(is) && !slices.ContainsFunc(w.Texts[0], func(line string) bool { return !was[line] && !is[line] })
+}
+
 // explain finds the witness for each line; none removes a line that is from its own call. Between equals it takes the likely one, then the one that is ending.
 func (a attribution) explain(lines []string, from []weave.Author, likely *witness) []*witness {
 	found := make([]*witness, len(lines))
 	for i, line := range lines {
 		best, letters := 0, diff.Letters(line)
 		for _, w := range a.named {
-			if !weave.IsText(line) || !w.landed && !w.Opaque || from != nil && from[i].Call == w.ID {
+			if !weave.IsText(line) || !w.landed && !w.nearly && !w.Opaque || from != nil && from[i].Call == w.ID {
 				continue
 			}
 			score := 4 * w.explains(letters)
-			if score > 0 && w == likely {
+			switch {
+			case w.nearly: // it added what it holds, and removed what it lacks
+				score = map[bool]int{true: 1}[letters != "" && w.lines[letters] == (from == nil)]
+			case score > 0 && w == likely:
 				score += 2
-			} else if score > 0 && w.ending {
+			case score > 0 && w.ending:
 				score++
 			}
 			if score > best {

@@ -3,7 +3,6 @@ package journal
 import (
 	"cmp"
 	"context"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -186,10 +185,25 @@ func (j *Journal) End(ctx context.Context, event *host.Event, effects shell.Effe
 	return ended, cmp.Or(err, updateErr)
 }
 
+// pass marks a session's earlier calls. What a command was given so far is only likely its own, until its after-event claims that.
 func (u *update) pass(next *call) {
 	for _, c := range u.calls {
 		if c.Session == next.Session && !c.Passed {
 			c.Passed, c.changed = true, true
+			u.reassign(c, func(by *weave.Author) { by.Likely = by.Likely || c.Opaque && by.Sure() })
+		}
+	}
+}
+
+// reassign changes the author of each hunk that is put down to a call.
+func (u *update) reassign(c *call, change func(*weave.Author)) {
+	for touched := range c.Touched {
+		if h := u.history(touched.path); h != nil {
+			for _, hunk := range h.Hunks() {
+				if hunk.Call == c.ID && hunk.Time >= c.Started {
+					change(&hunk.Author)
+				}
+			}
 		}
 	}
 }
@@ -236,19 +250,10 @@ func (u *update) close(c *call) {
 // disown ends calls that will have no after-event. They own nothing.
 func (u *update) disown(over func(*call) bool) {
 	for _, c := range slices.Clone(u.calls) {
-		if !over(c) {
-			continue
+		if over(c) {
+			u.reassign(c, func(by *weave.Author) { *by = weave.Author{} })
+			u.close(c)
 		}
-		for touched := range maps.Keys(c.Touched) {
-			if h := u.history(touched.path); h != nil {
-				for _, hunk := range h.Hunks() {
-					if hunk.Call == c.ID && hunk.Time >= c.Started {
-						hunk.Author = weave.Author{}
-					}
-				}
-			}
-		}
-		u.close(c)
 	}
 }
 

@@ -85,7 +85,7 @@ func (a attribution) spared(by, writer weave.Author, old string, instead []strin
 		return false
 	}
 	w := a.named[at]
-	if by.Session == writer.Session || !w.Opaque && w.replaces || w.Opaque && w.explains(letters) > 0 {
+	if by.Session == writer.Session || !w.Opaque && w.replaces && !w.nearly || w.Opaque && w.explains(letters) > 0 {
 		return true
 	}
 	// A command such as sed quotes only the part of the line that it changes.

@@ -211,6 +211,7 @@ func (p *parser) call(node *syntax.CallExpr, stdin string, scope *Command, depth
 		}
 	case name == "popd":
 		scope.Lost = true
+	case isShell(name) && len(command.Argv) > 1 && text.Among(command.Argv[1], "-n -nc"): // it only parses
 	case strings.HasSuffix(name, "sh") && len(command.Argv) > 2 && strings.HasSuffix(command.Argv[len(command.Argv)-2], "c"):
 		p.commands[len(p.commands)-1].followed = isShell(name) && strings.HasPrefix(command.Argv[1], "-")
 		p.script(last, command, depth+1)

@@ -313,7 +313,7 @@ func (s *soak) stashAndPop(st *step, _ string) {
 	if maps.Equal(s.head, s.work) {
 		return
 	}
-	const push, pop = "git reset -q && git stash -q -u", "git stash pop -q"
+	const push, pop = "git reset -q && HANDRAIL_ALLOW=foreign git stash -q -u", "git stash pop -q"
 	bystander, run := pick(s, s.agents[:]), st.agent.Bash
 	byPerson := func(command string) testbed.Result { return s.repo.Run("sh", "-c", command) }
 	if s.random.IntN(2) == 0 {

@@ -155,7 +155,9 @@ func (s *soak) doubt(st *step, round []*step) (why string, namers []string) {
 	}
 	overlapped := namers != nil
 	for who, stems := range s.unfinished {
-		overlapped = overlapped || who != st.who && slices.Contains(stems, st.stem)
+		if slices.Contains(stems, st.stem) { // for all that a hook can know, that call is still running
+			namers, overlapped = append(namers, who), overlapped || who != st.who
+		}
 	}
 	switch {
 	case st.who == person:

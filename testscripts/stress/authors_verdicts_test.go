@@ -109,6 +109,8 @@ func (s *soak) judgeCarried(who string, c change, exact bool) {
 		s.counts["changes carried by their own writer"]++
 	case slices.Contains(t.namers, who):
 		s.counts["changes carried by one whose call named the file meanwhile: "+t.doubt]++
+	case exact && (t.doubt != "" || !s.allLive(t.authors)) && s.file(c.stem).stagers[who]:
+		s.counts["changes carried by their stager, with no writer known"]++
 	case exact || t.doubt == "" && s.allLive(t.authors):
 		s.fault(c.stem, "foreign line: %s carried %q, typed by %v %s", who, c.text, t.authors, t.doubt)
 	case t.doubt != "":

@@ -13,8 +13,8 @@ import (
 
 // environment is the variables that keep a command in the shadow.
 func (s *Shadow) environment(pythonPath []string) []string {
-	// uv run would install the shadow into the environment that it shares with the real tree.
-	env := []string{"UV_NO_SYNC=1"}
+	// uv run and pnpm run would install the shadow into what it shares with the real tree.
+	env := []string{"UV_NO_SYNC=1", "pnpm_config_verify_deps_before_run=false"}
 	for _, name := range []string{"PATH", "PYTHONPATH", "MYPYPATH", "NODE_PATH", "GOWORK", "LD_LIBRARY_PATH"} {
 		paths := filepath.SplitList(os.Getenv(name))
 		for i, path := range paths {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/handrail/handrail/internal/files"
@@ -88,7 +89,7 @@ func (p *plan) findStaleBuilds() {
 		return
 	}
 	for _, path := range slices.Sorted(maps.Keys(p.entries)) {
-		if e := p.entries[path]; !e.ignored || e.link != "" {
+		if e := p.entries[path]; !e.ignored || e.link != "" || strings.Contains(path, "node_modules") {
 			continue
 		}
 		info, err := os.Lstat(path)

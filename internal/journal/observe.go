@@ -120,7 +120,9 @@ func (u *update) record(f weave.File, attribute func([]weave.Change), save bool)
 			u.credit(by.Call, f.Path, by.Sure())
 			likely = by.Likely && len(authors) == 1
 		}
-		h.Forget(u.now - int64(keepFor))
+		if h.Forget(u.now - int64(keepFor)); save {
+			u.markDirty(f.Path)
+		}
 	}
 	if info, err := os.Lstat(u.repo.Path(f.Path)); err == nil && save {
 		h.Permissions = info.Mode().Perm()

@@ -157,6 +157,16 @@ func (u *update) wasDirty(path string) bool {
 	return dirty
 }
 
+// markDirty has the next scan look at a file that changed with none running: git would not list it if it were wiped by then.
+func (u *update) markDirty(path string) {
+	last := u.lastScan()
+	if _, listed := last.Dirty[name{path}]; !listed && !last.cleaned[path] {
+		dirty := map[name]string{{path}: ""}
+		maps.Copy(dirty, last.Dirty)
+		last.Dirty, last.changed = dirty, true
+	}
+}
+
 // changedSince lists the paths that may differ between the last scan and this one, which takes its place.
 func (u *update) changedSince(next *scan) (paths []string) {
 	if next == nil {
@@ -174,6 +184,9 @@ func (u *update) changedSince(next *scan) (paths []string) {
 			next.Dirty[n] = stamp
 		} else if !still && u.Knows(n.path) {
 			paths, last.cleaned[n.path] = append(paths, n.path), true
+			if h := u.history(n.path); h != nil && h.Changed > next.Time { // it was edited while git looked
+				next.Dirty[n] = ""
+			}
 		}
 	}
 	// Scans run side by side, and may come to be recorded in another order.

@@ -165,14 +165,20 @@ func (j *Journal) Restore(ctx context.Context, wanted Wanted, pick func([]Wipe) 
 			return err
 		}
 		staged := map[string]git.Entry{}
-		// Deletions go first, since one may be in the way of a directory.
-		for _, f := range slices.SortedStableFunc(slices.Values(picked), func(a, b Wiped) int { return cmp.Compare(a.next.Mode, b.next.Mode) }) {
+		var writes []replacement
+		for _, f := range picked {
 			if f.Staged {
 				staged[f.Path] = f.entry
 			} else if !f.Unsaved {
-				if err := u.put(f.now, f.next, f.permissions); err != nil {
-					return err
-				}
+				writes = append(writes, replacement{f.now, f.next, f.permissions})
+			}
+		}
+		if writes, err = ordered(u.repo, writes); err != nil {
+			return err
+		}
+		for _, r := range writes {
+			if err := u.put(r.old, r.next, r.permissions); err != nil {
+				return err
 			}
 		}
 		return u.repo.SetEntries(ctx, staged)
@@ -181,8 +187,15 @@ func (j *Journal) Restore(ctx context.Context, wanted Wanted, pick func([]Wipe) 
 }
 
 // Discard replaces files by versions that lack the caller's work, which it saves first as a wipe with the id that it returns.
-func (j *Journal) Discard(ctx context.Context, old, next []weave.File) (id string, err error) {
-	if err := j.enter(j.Me, false, func(*member) {}); err != nil {
+// That includes staged, the versions that only the index had, each on top of the entry that has taken its place.
+func (j *Journal) Discard(ctx context.Context, old, next []weave.File, staged []git.Change) (id string, err error) {
+	var writes []replacement
+	for i := range old {
+		writes = append(writes, replacement{old: old[i], next: next[i]})
+	}
+	if writes, err = ordered(j.repo, writes); err != nil {
+		return "", err
+	} else if err := j.enter(j.Me, false, func(*member) {}); err != nil {
 		return "", err
 	}
 	err = j.update(ctx, func(u *update) error {
@@ -201,6 +214,9 @@ func (j *Journal) Discard(ctx context.Context, old, next []weave.File) (id strin
 		for i, f := range old {
 			w.Files = append(w.Files, wiped{Path: name{f.Path}, Time: u.now, Victims: []string{victim}, Before: copyOf(f), After: copyOf(next[i]), Whole: copyOf(f), Permissions: u.history(f.Path).Permissions})
 		}
+		for _, c := range staged {
+			w.Files = append(w.Files, wiped{Path: name{c.Path}, Time: u.now, Victims: []string{victim}, Staged: c.New(), Base: c.Old()})
+		}
 		if err := u.saveWipes(); err != nil {
 			return err
 		} else if slices.ContainsFunc(w.Files, func(f wiped) bool { return f.Before.Digest != "" }) {
@@ -210,11 +226,15 @@ func (j *Journal) Discard(ctx context.Context, old, next []weave.File) (id strin
 		for _, f := range next {
 			u.record(f, weave.All(weave.Author{Git: true}), true)
 		}
-		err := u.store()
-		for i := 0; i < len(old) && err == nil; i++ {
-			err = writeFile(u.repo, old[i], next[i], 0)
+		if err := u.store(); err != nil {
+			return err
 		}
-		return err
+		for _, r := range writes {
+			if err := writeFile(u.repo, r.old, r.next, 0); err != nil {
+				return fmt.Errorf("%w; to bring back what was discarded so far: handrail restore --id %s", err, id)
+			}
+		}
+		return nil
 	})
 	return id, err
 }

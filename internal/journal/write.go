@@ -1,16 +1,73 @@
 package journal
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/journal/weave"
 	"github.com/handrail/handrail/internal/state"
 )
+
+// replacement is a file on disk, and what is to take its place.
+type replacement struct {
+	old, next   weave.File
+	permissions fs.FileMode
+}
+
+// ordered puts the deletions first, since one may make way for another file. It fails if something else is in the way.
+func ordered(repo *git.Repo, all []replacement) ([]replacement, error) {
+	deleted := map[string]bool{}
+	for _, r := range all {
+		deleted[repo.Path(r.old.Path)] = r.next.Mode == ""
+	}
+	for _, r := range all {
+		if r.next.Mode == "" {
+			continue
+		}
+		if found := obstacle(repo.Top, repo.Path(r.old.Path), deleted); found != "" {
+			return nil, fmt.Errorf("nothing was changed: %s is in the way of %s; move it first", files.Show(repo.Top, found), r.old.Path)
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(all), func(a, b replacement) int { return cmp.Compare(a.next.Mode, b.next.Mode) }), nil
+}
+
+// obstacle is a file or link that will still be where a path needs a directory, or in a directory that has its name.
+func obstacle(top, path string, deleted map[string]bool) (found string) {
+	for dir := filepath.Dir(path); len(dir) > len(top); dir = filepath.Dir(dir) {
+		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+			found = dir
+		}
+	}
+	if deleted[found] {
+		return ""
+	}
+	_ = filepath.WalkDir(path, func(inner string, entry fs.DirEntry, err error) error { // the write reports what cannot be read
+		if err == nil && inner != path && !entry.IsDir() && !deleted[inner] {
+			found = cmp.Or(found, inner)
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+// removeEmpty removes a directory that holds only directories, and leaves anything else.
+func removeEmpty(dir string) {
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return
+	}
+	entries, _ := os.ReadDir(dir) // the write reports what stays
+	for _, entry := range entries {
+		removeEmpty(filepath.Join(dir, entry.Name()))
+	}
+	_ = os.Remove(dir)
+}
 
 // put replaces a file on disk by a version of lines that it has had, and records that as git's work.
 func (u *update) put(old, next weave.File, permissions fs.FileMode) error {
@@ -38,6 +95,7 @@ func writeFile(repo *git.Repo, old, next weave.File, permissions fs.FileMode) er
 		}
 		return nil
 	}
+	removeEmpty(path)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}

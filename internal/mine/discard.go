@@ -13,7 +13,7 @@ import (
 
 // Discarded is what came of a discard.
 type Discarded struct {
-	// ID restores the Paths.
+	// ID restores the Paths. It is "" if there was nothing to save, as for a staged deletion of a file that is still there.
 	ID    string
 	Paths []string
 	// Left has what is still uncommitted in those files, and what is only likely the caller's.
@@ -45,8 +45,16 @@ func Discard(ctx context.Context, req Request) (result Discarded, err error) {
 		old, next, result.Paths = append(old, u.Target), append(next, u.next), append(result.Paths, u.Path)
 	}
 	// The index goes first: a kill then leaves the changes unstaged, for the next run to find.
-	if err = req.unstage(ctx, views); err == nil && old != nil {
-		result.ID, err = req.Journal.Discard(ctx, old, next)
+	unstaged, err := req.unstage(ctx, views)
+	var onlyStaged []git.Change
+	for _, c := range unstaged {
+		if result.Paths = append(result.Paths, c.Path); c.Unstaged && c.Blob != "" {
+			onlyStaged = append(onlyStaged, c)
+		}
+	}
+	slices.Sort(result.Paths)
+	if result.Paths = slices.Compact(result.Paths); err == nil && (old != nil || onlyStaged != nil) {
+		result.ID, err = req.Journal.Discard(ctx, old, next, onlyStaged)
 	}
 	if err == nil {
 		result.Left = req.left(ctx, result.Paths)
@@ -54,8 +62,8 @@ func Discard(ctx context.Context, req Request) (result Discarded, err error) {
 	return result, err
 }
 
-// unstage takes the caller's changes out of the index.
-func (r Request) unstage(ctx context.Context, changed []journal.View) error {
+// unstage takes the caller's changes out of the index. It returns each entry that it replaced, as a change to the one that is there now.
+func (r Request) unstage(ctx context.Context, changed []journal.View) (unstaged []git.Change, err error) {
 	var staged []git.Change
 	for _, v := range changed {
 		if v.New() != v.Old() && v.Status != 'U' {
@@ -79,7 +87,13 @@ func (r Request) unstage(ctx context.Context, changed []journal.View) error {
 		}
 	}
 	if err = cmp.Or(err, store(ctx, r.Repo, rewrites, entries)); err != nil || len(entries) == 0 {
-		return err
+		return nil, err
 	}
-	return (&staging{repo: r.Repo}).swap(ctx, entries, func(path string, now git.Entry) bool { return now == before[path] })
+	for _, c := range staged {
+		if now, replaced := entries[c.Path]; replaced {
+			c.OldMode, c.OldBlob = now.Mode, now.Blob
+			unstaged = append(unstaged, c)
+		}
+	}
+	return unstaged, (&staging{repo: r.Repo}).swap(ctx, entries, func(path string, now git.Entry) bool { return now == before[path] })
 }

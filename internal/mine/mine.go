@@ -37,6 +37,8 @@ type Knotted struct {
 	Knots []Knot
 	// Free has the caller's other files, and Alone those of them that hold no one else's change.
 	Free, Alone []string
+	// Untracked has the knotted files that git does not track.
+	Untracked []string
 	// WithAgents is set if another live agent has a part in a knot, or a line in its file.
 	WithAgents bool
 }

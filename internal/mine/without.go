@@ -44,6 +44,9 @@ func (r Request) without(ctx context.Context, views []journal.View) (undone []un
 			}
 			if knotted.Knots = append(knotted.Knots, r.group(v.Path, knots)...); knots != nil {
 				knotted.WithAgents = knotted.WithAgents || slices.ContainsFunc(v.Writers, func(o journal.Owner) bool { return o.Foreign })
+				if v.Status == '?' {
+					knotted.Untracked = append(knotted.Untracked, v.Path)
+				}
 				continue
 			}
 			next = r.Journal.Join(v.Path, rest, v.Target, v.Base)

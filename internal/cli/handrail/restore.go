@@ -15,6 +15,7 @@ import (
 	"github.com/handrail/handrail/internal/hook"
 	"github.com/handrail/handrail/internal/journal"
 	"github.com/handrail/handrail/internal/mine"
+	"github.com/handrail/handrail/internal/shell"
 	"github.com/handrail/handrail/internal/term"
 	"github.com/handrail/handrail/internal/text"
 )
@@ -38,8 +39,7 @@ func runDiscard(ctx context.Context, p *cli.Program, args []string) error {
 			m.Hints = append(m.Hints, term.Hint{Text: "discard your other files", Command: c.View.Line(guard.Command{Args: []string{"handrail", "discard"}, Paths: knotted.Free})})
 		}
 		if !knotted.WithAgents {
-			m.Hints = append(m.Hints, term.Hint{Text: "no live agent wrote the other lines; " + hook.OnlyIfTold + ", drop them too",
-				Command: c.View.Line(guard.Command{Args: []string{"git", "restore", "--staged", "--worktree"}, Paths: knotted.Paths()})})
+			m.Hints = append(m.Hints, term.Hint{Text: "no live agent wrote the other lines; " + hook.OnlyIfTold + ", drop them too", Command: c.View.Line(dropAll(knotted)...)})
 		}
 		return p.Fail(exitRefused, m)
 	} else if _, busy := errors.AsType[mine.InProgress](err); busy {
@@ -48,15 +48,37 @@ func runDiscard(ctx context.Context, p *cli.Program, args []string) error {
 		return owners.Explain(err)
 	}
 	if result.Paths == nil {
-		p.Say(term.Good, "nothing to discard: %v", mine.ErrNothing)
+		p.Say(term.Good, "nothing to discard: %v%s", mine.ErrNothing, within(specs))
 	} else {
-		p.Print(term.Good, term.Message{Text: "discarded your changes in " + text.Count(len(result.Paths), "file"), Items: shown(c, result.Paths),
-			Hints: []term.Hint{{Text: "to bring them back", Command: "handrail restore --id " + result.ID}}})
+		m := term.Message{Text: "discarded your changes in " + text.Count(len(result.Paths), "file"), Items: shown(c, result.Paths)}
+		if result.ID != "" {
+			m.Hints = []term.Hint{{Text: "to bring them back", Command: "handrail restore --id " + result.ID}}
+		}
+		p.Print(term.Good, m)
 	}
 	if left := leftOver(c, result.Left, "handrail discard PATH"); left.Items != nil {
 		p.Print(term.Caution, left)
 	}
 	return nil
+}
+
+// within ends a sentence that is true only of the paths that were named.
+func within(specs []string) string {
+	if len(specs) == 0 {
+		return ""
+	}
+	return " in " + text.Clip(shell.Join(specs...), 200)
+}
+
+// dropAll lists the commands that undo everyone's changes in the knotted files.
+func dropAll(knotted *mine.Knotted) (commands []guard.Command) {
+	if tracked := slices.DeleteFunc(knotted.Paths(), func(path string) bool { return slices.Contains(knotted.Untracked, path) }); len(tracked) > 0 {
+		commands = append(commands, guard.Command{Args: []string{"git", "restore", "--staged", "--worktree"}, Paths: tracked})
+	}
+	if knotted.Untracked != nil {
+		commands = append(commands, guard.Command{Args: []string{"git", "clean", "-f"}, Paths: knotted.Untracked})
+	}
+	return commands
 }
 
 func runRestore(ctx context.Context, p *cli.Program, args []string) error {
@@ -90,7 +112,7 @@ func runRestore(ctx context.Context, p *cli.Program, args []string) error {
 	case errors.Is(err, mine.ErrNoWipe) && id != "":
 		return p.Fail(exitProblem, term.Message{Text: fmt.Sprintf("%v: no wipe has the id %q, or its work is back", err, id), Hints: []term.Hint{seeAll}})
 	case errors.Is(err, mine.ErrNoWipe):
-		return p.Fail(exitProblem, term.Message{Text: err.Error(), Hints: []term.Hint{seeAll}})
+		return p.Fail(exitProblem, term.Message{Text: err.Error() + within(specs), Hints: []term.Hint{seeAll}})
 	case err != nil:
 		return owners.Explain(err)
 	case conflicts != nil:

@@ -3,7 +3,6 @@
 package state
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -181,18 +180,30 @@ func (d Dir) Write(name string, content []byte) error {
 // ErrBusy is wrapped by the error for a lock that stayed taken.
 var ErrBusy = errors.New("still locked")
 
-// Lock takes a lock that ends with this process at the latest.
+// Lock takes a lock that ends with this process at the latest. It waits
+// for as long as the queue moves, which the time of the lock's file shows.
 func (d Dir) Lock(name string, wait time.Duration) (unlock func(), err error) {
 	if err := d.Make(); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), wait)
-	defer cancel()
-	lock := flock.New(d.File(name), flock.SetPermissions(0o666))
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("%s is %w after %s", d.File(name), ErrBusy, wait)
-	} else if err != nil {
-		return nil, err
+	lock, since := flock.New(d.File(name), flock.SetPermissions(0o666)), time.Now()
+	// Asking ever less often leaves the processor to the holder.
+	for tries := 0; ; tries++ {
+		if got, err := lock.TryLock(); err != nil {
+			return nil, err
+		} else if got && tries == 0 {
+			break
+		} else if now := time.Now(); got {
+			_ = os.Chtimes(d.File(name), now, now) // if this fails, the others only give up sooner
+			break
+		}
+		if time.Since(since) > wait {
+			info, err := os.Stat(d.File(name))
+			if err != nil || time.Since(info.ModTime()).Abs() > wait {
+				return nil, fmt.Errorf("%s is %w after %s", d.File(name), ErrBusy, wait)
+			}
+		}
+		time.Sleep(min(2*time.Millisecond+time.Since(since)/16, 50*time.Millisecond))
 	}
 	return func() { _ = lock.Unlock() }, nil
 }

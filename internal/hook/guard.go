@@ -21,18 +21,23 @@ import (
 // another agent their work, or whose commit git's hooks would have refused had the host left them on.
 func Guard(ctx context.Context, log *term.Printer, event *host.Event, room int) (Answer, error) {
 	caller, dir := callerOf(log, event), files.Real(event.Dir) // none of a refused line runs, not even its cd
+	// Hosts show stderr to no one, so trouble with the journal goes in the reply.
+	var notices string
+	caller.Warn = func(err error) { notices += term.Message{Text: "handrail: " + err.Error()}.String() + "\n" }
 	out, err := guard.Event{Event: event, Caller: caller, Answers: true, Allow: guard.Allow(os.Getenv("HANDRAIL_ALLOW"))}.Record(ctx)
-	if debug.Dropped("recording an event", err); err != nil && journal.FirstFault(caller.Session, err) {
-		log.Say(term.Caution, "cannot record who wrote what, which is said once: %v", err)
+	if debug.Dropped("recording an event", err); err != nil {
+		if notice := journal.Notice(caller.Session, err); notice != nil {
+			caller.Warn(notice)
+		}
 	}
 	view := View{Top: out.Verdict.Top, Dir: dir}
 	switch view.Warn(log, out.Verdict); {
 	case out.Threat != nil:
-		return Answer{Text: "handrail: none of this command was run: " + threat(out.Threat, dir).String(), Objects: true}, nil
+		return Answer{Text: notices + "handrail: none of this command was run: " + threat(out.Threat, dir).String(), Objects: true}, nil
 	case out.Verdict.Refusal != nil:
-		return Answer{Text: "handoff-guard: refusing to commit, so none of this command was run: " + view.Refusal(out.Verdict.Refusal).String(), Objects: true}, nil
+		return Answer{Text: notices + "handoff-guard: refusing to commit, so none of this command was run: " + view.Refusal(out.Verdict.Refusal).String(), Objects: true}, nil
 	}
-	return Answer{Text: text.Clip(news(out.News, dir), room/2), Written: out.Written, Objects: event.Kind == host.TurnEnd && len(out.Wipes) > 0}, nil
+	return Answer{Text: text.Clip(notices+news(out.News, dir), room/2), Written: out.Written, Objects: event.Kind == host.TurnEnd && len(out.Wipes) > 0}, nil
 }
 
 // Record is the Part that only records an event.

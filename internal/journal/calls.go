@@ -90,7 +90,7 @@ func (c *call) author() weave.Author {
 
 func (j *Journal) readCalls() (calls []*call) {
 	for _, entry := range j.calls().Names() {
-		if c, found := load[call](j, j.calls(), entry); found {
+		if c, found := load[call](j, j.calls(), entry); found && c.ID == entry {
 			calls = append(calls, &c)
 		}
 	}

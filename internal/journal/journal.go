@@ -5,6 +5,7 @@ package journal
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"strconv"
 	"syscall"
@@ -20,7 +21,7 @@ import (
 // format names the journal's directory, so that releases with other formats can coexist.
 const format = "journal-1"
 
-// lockWait is long because a burst of edits must queue, not be lost.
+// lockWait is how long one holder may take before those behind it give up.
 const lockWait = 20 * time.Second
 
 // Journal is one work tree's record, as one session sees it. It is not safe for concurrent use.
@@ -57,20 +58,28 @@ func (j *Journal) Start() error {
 
 // fault reports trouble that must not stop the caller.
 func (j *Journal) fault(err error) {
-	if debug.Dropped("using the journal", err); err != nil && j.warn != nil && FirstFault(j.Me, err) {
-		j.warn(err)
+	if debug.Dropped("using the journal", err); err != nil && j.warn != nil {
+		if notice := Notice(j.Me, err); notice != nil {
+			j.warn(notice)
+		}
 	}
 }
 
-// FirstFault reports whether a session has yet to hear of this kind of trouble with a journal.
-func FirstFault(me session.Session, err error) bool {
+// Notice words trouble with a journal. It is nil if the session has heard of that kind before.
+func Notice(me session.Session, err error) error {
 	kind := "unwritable"
-	if errors.Is(err, state.ErrCorrupt) {
+	switch {
+	case errors.Is(err, state.ErrCorrupt):
 		kind = "corrupt"
-	} else if errors.Is(err, errFull) {
+	case errors.Is(err, errFull):
 		kind = "full"
+	default:
+		err = fmt.Errorf("cannot record who wrote what, which is said once: %w", err)
 	}
-	return state.FirstTime(cmp.Or(me.ID, me.Key()), "journal-"+kind)
+	if !state.FirstTime(cmp.Or(me.ID, me.Key()), "journal-"+kind) {
+		return nil
+	}
+	return err
 }
 
 // load reads an entry. A corrupt one is named and then gone.

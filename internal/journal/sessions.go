@@ -41,7 +41,7 @@ func (j *Journal) member(key string) *member {
 func (j *Journal) readMember(entry string) *member {
 	m, found := load[member](j, j.sessions(), entry)
 	info, err := os.Stat(j.sessions().File(entry))
-	if !found || err != nil {
+	if !found || err != nil || state.Key(m.Key()) != entry {
 		return nil
 	}
 	m.Seen = info.ModTime()

@@ -8,6 +8,7 @@ import (
 	"hash/adler32"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/handrail/handrail/internal/files"
@@ -109,6 +110,17 @@ func (j *Journal) onDisk(path string, hold bool) (weave.File, error) {
 	content, err := os.ReadFile(absolute)
 	f.Content = string(content)
 	return f, err
+}
+
+// asRecorded is onDisk, except that a file whose stamp was recorded in place of its content
+// stays so until it changes: its lines would otherwise be new, and nobody's.
+func (u *update) asRecorded(path string, hold bool) (weave.File, error) {
+	if h := u.history(path); h != nil && h.OwnedWhole() {
+		if f, err := u.onDisk(path, false); err == nil && slices.Equal(h.Current(), f.Version()) {
+			return f, nil
+		}
+	}
+	return u.onDisk(path, hold)
 }
 
 // inGit reads an entry of HEAD or the index as it would be checked out. A submodule is no file.

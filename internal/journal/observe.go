@@ -13,8 +13,8 @@ import (
 	"github.com/handrail/handrail/internal/text"
 )
 
-// mostUntracked is how many new files one observation keeps the content of.
-const mostUntracked = 1000
+// mostUntracked is how many new files one observation keeps the content of. Tests lower it.
+var mostUntracked = 1000
 
 // sighting is one file as an observation finds it.
 type sighting struct {
@@ -44,7 +44,7 @@ func (u *update) observe(paths []string, all bool) error {
 			continue
 		}
 		var err error
-		if s.File, err = u.onDisk(path, hold); err != nil {
+		if s.File, err = u.asRecorded(path, hold); err != nil {
 			debug.Dropped("reading a changed file", err)
 			continue
 		}

@@ -106,7 +106,7 @@ func (u *update) compare(v *View, h *history, side Side, renamed map[string]git.
 	}
 	// Content that is too large to compare is taken to be as on disk.
 	if err == nil && (onDisk || v.Target.Digest != "") {
-		v.Target, err = u.onDisk(v.Path, true)
+		v.Target, err = u.asRecorded(v.Path, true)
 	}
 	path, entry := v.Path, v.Old()
 	if side == Unstaged {

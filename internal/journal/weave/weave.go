@@ -95,6 +95,11 @@ func (w *Weave) Current() (v Version) {
 	return v
 }
 
+// OwnedWhole reports whether a digest stands for the current version's content.
+func (w *Weave) OwnedWhole() bool {
+	return slices.ContainsFunc(w.lines, func(l *line) bool { return l.live && strings.HasPrefix(l.text, digestLine) })
+}
+
 // Settle notes that HEAD has the current version.
 func (w *Weave) Settle() {
 	for _, l := range w.lines {

@@ -26,6 +26,13 @@ func TestHandrail(t *testing.T) { runScripts(t, "handrail") }
 
 func TestJournal(t *testing.T) { runScripts(t, "journal") }
 
+func TestHookRunners(t *testing.T) {
+	t.Parallel()
+	for _, runner := range []string{"pre-commit", "prek"} {
+		t.Run(runner, func(t *testing.T) { runScripts(t, "runners", "RUNNER="+runner) })
+	}
+}
+
 func TestShadow(t *testing.T) { runScripts(t, "shadow") }
 
 func TestFaults(t *testing.T) { runScripts(t, "faults") }

@@ -65,7 +65,7 @@ func (r Request) shares(v journal.View) (shares []Share) {
 			owners[line.Session] = r.Journal.Owner(line.Session)
 		}
 		by := who{owners[line.Session], line.Likely}
-		if line.Session == "" && !line.Telling && !weave.IsText(line.Text) {
+		if !line.Telling && !weave.IsText(line.Text) && (line.Session == "" || len(lines) > 1) {
 			continue // a checkout's own line ends
 		} else if _, listed := at[by]; !listed {
 			at[by], shares = len(shares), append(shares, Share{Likely: by.likely})

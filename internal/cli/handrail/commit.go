@@ -89,7 +89,9 @@ func runCommit(ctx context.Context, p *cli.Program, args []string) error {
 	case busy:
 		return p.Fail(exitRefused, term.Message{Text: "nothing was committed: " + operation.Error(), Hints: []term.Hint{{Text: "finish it first; to see", Command: "git status"}}})
 	case errors.Is(err, mine.ErrNothing):
-		left.Text = "nothing to commit: " + err.Error()
+		if left.Text = "nothing to commit: " + err.Error(); req.Specs != nil {
+			left.Text = "nothing to commit in " + strings.Join(req.Specs, " ") + ": no uncommitted change there is yours"
+		}
 		return p.Fail(exitProblem, left)
 	case errors.Is(err, git.ErrDeclined):
 		return cli.Exit(exitProblem)

@@ -229,7 +229,7 @@ func (c *Comparison) Lines() (lines []Owned) {
 			continue
 		}
 		o := Owned{Author: h.Author, Text: r.text, Added: r.target, Present: r.live == r.target}
-		o.Telling = !Trivial(r.text) && (!h.Layout || h.Moved) && !present[place{r.region, r.key(), !r.target}]
+		o.Telling = !Trivial(r.text) && r.text != crlfLine && (!h.Layout || h.Moved) && !present[place{r.region, r.key(), !r.target}]
 		if IsText(r.text) {
 			o.Number = max(r.number, 1)
 		}

@@ -66,6 +66,7 @@ func (e Event) Record(ctx context.Context) (out Outcome, err error) {
 		steps = stepsOf(ctx, e.Commands(e.Dir), e.Allow, 0)
 		// An alias hides from the parser that it is git which moves the lines.
 		effects.ByGit = effects.ByGit || slices.ContainsFunc(steps, func(s step) bool { return s.Reverts() || s.Replays() || text.Among(s.Verb, "stash clean") })
+		effects.RemovesUnnamed = slices.ContainsFunc(steps, step.destroysUnnamed)
 	}
 	out.Shared, out.Wipes = map[string][]journal.Owner{}, map[string][]journal.Wipe{}
 	records, started := map[string]*journal.Journal{}, time.Now()

@@ -139,11 +139,19 @@ func expand(command shell.Command) (argv []string) {
 	return argv
 }
 
+// runsAnother is true for a program whose own command the line does not show as a step.
+func (s step) runsAnother() bool { return text.Among(s.program(), "find xargs sudo eval") }
+
+// destroysUnnamed is true for a step that may throw work away in files that the line does not name.
+func (s step) destroysUnnamed() bool {
+	return s.destroys() && (s.runsAnother() || slices.ContainsFunc(s.argv, unknown))
+}
+
 // destroys reports whether a step is of a kind that may throw uncommitted work away.
 func (s step) destroys() bool {
 	switch s.Verb {
 	case "":
-		if text.Among(s.program(), "find xargs sudo eval") {
+		if s.runsAnother() {
 			return slices.ContainsFunc(s.argv, func(word string) bool { return text.Among(word, "-delete rm mv git") || s.program() == "eval" })
 		}
 		return text.Among(s.program(), "rm mv unlink")

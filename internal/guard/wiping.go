@@ -63,59 +63,13 @@ func (r *rehearsal) resolve(word string) string {
 	return commit
 }
 
-func (r *rehearsal) checkout(s step) *Threat {
-	created := cmp.Or(s.Flags["-b"], s.Flags["-B"], s.Flags["-c"], s.Flags["-C"], s.Flags["--create"], s.Flags["--force-create"], s.Flags["--orphan"])
-	target, commit := cmp.Or(s.Operands...), ""
-	if s.Dashes != 0 && target != "" {
-		commit = r.resolve(target)
-	}
-	if s.Verb == "checkout" && created == "" {
-		switch {
-		case commit != "" && len(s.Operands) > 1:
-			return r.restoring(s, commit, s.Operands[1:], !s.Has("--no-overlay"))
-		case s.Dashes == 0 || len(s.Operands) > 1 || commit == "" && target != "" && !r.isRemoteBranch(target):
-			return r.restoring(s, "", s.Operands, true)
-		}
-	}
-	if s.Has("-f", "--force", "--discard-changes") {
-		if threat := r.resetting(s, cmp.Or(commit, "HEAD")); threat != nil {
-			return threat
-		}
-	}
-	stays := created == "" && !s.Has("--detach", "-d") && (target == "" || target == "HEAD" || target == r.repo.BranchName(r.ctx))
-	if stays || created == "" && commit == "" && target != "" && !r.blindHead && (unknown(target) && s.Verb == "checkout" || !unknown(target) && !r.wrote && !r.fetched && !r.isRemoteBranch(target)) {
-		return nil
-	}
-	threat := r.wiping(Switches, s, nil, anyChange)
-	if threat != nil {
-		name := strings.NewReplacer("/", "-", shell.Unknown, "BRANCH").Replace(cmp.Or(created, target, "detached"))
-		args := []string{"git", "worktree", "add", r.repo.Top + "-" + name}
-		if created != "" {
-			args = append(args, "-b", created)
-		} else if s.Has("--detach", "-d") {
-			args = append(args, "--detach")
-		}
-		threat.Instead = Command{Args: append(args, s.Operands...)}
-	}
-	return threat
-}
-
-func (r *rehearsal) isRemoteBranch(name string) bool {
-	if unknown(name) {
-		return false
-	}
-	found, err := r.repo.HasRemoteBranch(r.ctx, name)
-	debug.Dropped("looking for a remote branch", err)
-	return found
-}
-
 func (r *rehearsal) reset(s step) (threat *Threat) {
 	target := cmp.Or(cmp.Or(s.Operands...), "HEAD")
 	if s.Dashes == 0 && len(s.Operands) > 0 || len(s.Operands) > 1 {
 		return nil
 	}
 	commit := r.resolve(target)
-	if s.Has("--hard", "--har") && (commit != "" || unknown(target) || r.blindHead || r.fetched) {
+	if s.Has("--hard", "--har") && (commit != "" || len(s.Operands) == 0 || unknown(target) || r.blindHead || r.fetched) {
 		threat = r.resetting(s, cmp.Or(commit, "HEAD"))
 	} else if s.Has("--merge") {
 		threat = r.wiping(Wipes, s, nil, inIndex, r.repo.Sources(r.ctx)[1:]...)

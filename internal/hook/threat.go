@@ -34,7 +34,7 @@ var harms = [...]struct{ does, instead string }{
 func threat(t *guard.Threat, dir string) (m term.Message) {
 	known := func(line string) string { return strings.ReplaceAll(line, shell.Unknown, "…") }
 	refused := shell.Join(t.Command...)
-	m.Text = text.Clip(known(strings.Join(t.Command, " ")), 200) + " " + harms[t.Harm].does
+	m.Text = text.Clip(known(refused), 200) + " " + harms[t.Harm].does
 	groups := map[string][]string{}
 	for _, loss := range t.Losses {
 		heading := strings.TrimPrefix(loss.Name+", "+ownerNames(loss.Owners), ", ") + ":"

@@ -70,7 +70,8 @@ type suspect struct {
 // destroyer is the open call that is of a kind to throw this file's work away, if there is one.
 func (a attribution) destroyer() *call {
 	return sole(slices.DeleteFunc(slices.Clone(a.open), func(c *call) bool {
-		return !c.Destroys || !c.Effects.ByGit && len(c.Effects.Paths)+len(c.Effects.Patterns) > 0 && !slices.ContainsFunc(a.named, func(w *witness) bool { return w.call == c })
+		anywhere := c.Effects.ByGit || c.Effects.RemovesUnnamed || len(c.Effects.Paths)+len(c.Effects.Patterns) == 0
+		return !c.Destroys || !anywhere && !slices.ContainsFunc(a.named, func(w *witness) bool { return w.call == c })
 	}))
 }
 

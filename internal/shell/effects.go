@@ -21,6 +21,8 @@ type Effects struct {
 	Patterns []string `json:"patterns,omitempty"`
 	// ByGit is set if it has git put content into the work tree, or take it out.
 	ByGit bool `json:"by_git,omitempty"`
+	// RemovesUnnamed is set if it may throw work away in files that it does not name, as xargs rm does.
+	RemovesUnnamed bool `json:"removes_unnamed,omitempty"`
 }
 
 // Names reports whether the call names the file at an absolute path.

@@ -110,6 +110,7 @@ func (v Version) File(path string, sources ...File) File {
 		}
 		convert = convert || strings.Contains(source.Content, "\n") && slices.Contains(theirs, crlfLine) != crlf
 	}
+	convert = convert && !keepLineEnds(sources)
 	end := map[bool]string{false: "\n", true: "\r\n"}[crlf]
 	var out strings.Builder
 	if slices.Contains(v, bomLine) {
@@ -125,6 +126,25 @@ func (v Version) File(path string, sources ...File) File {
 	}
 	f.Content = out.String()
 	return f
+}
+
+// keepLineEnds reports whether two files share lines, each with the same end in both. If they
+// differ in their usual line end even so, added lines have outnumbered the rest, and nobody converted the file.
+func keepLineEnds(sources []File) (kept bool) {
+	if len(sources) != 2 {
+		return false
+	}
+	exact, bare := map[string]bool{}, map[string]bool{}
+	for line := range strings.Lines(sources[0].Content) {
+		exact[line], bare[text.LF(line)] = true, true
+	}
+	for line := range strings.Lines(sources[1].Content) {
+		if bare[text.LF(line)] && !exact[line] && strings.TrimSpace(line) != "" {
+			return false
+		}
+		kept = kept || exact[line] && strings.HasSuffix(line, "\n")
+	}
+	return kept
 }
 
 // Body is the same for two versions with the same content.

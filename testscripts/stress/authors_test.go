@@ -19,7 +19,7 @@ import (
 // of step to leave out; without "overlap,kill" a seed gives the same run each time.
 func TestEachCommitsOnlyTheirOwnLines(t *testing.T) {
 	t.Parallel()
-	s := newSoak(t)
+	s := newSoak(t, setting(t, "SOAK_SEED", 1))
 	commits := setting(t, "SOAK_COMMITS", 1000)
 	for rounds := 0; s.commits < commits && s.faults < 5; rounds++ {
 		if rounds > 100+50*commits {
@@ -74,8 +74,8 @@ type soak struct {
 	counts          map[string]int
 }
 
-func newSoak(t *testing.T) *soak {
-	s := &soak{t: t, repo: testbed.NewRepo(t), seed: setting(t, "SOAK_SEED", 1), without: strings.Split(os.Getenv("SOAK_WITHOUT"), ","),
+func newSoak(t *testing.T, seed int) *soak {
+	s := &soak{t: t, repo: testbed.NewRepo(t), seed: seed, without: strings.Split(os.Getenv("SOAK_WITHOUT"), ","),
 		oracle: &oracle{live: map[string]bool{}}, unfinished: map[string][]string{}, counts: map[string]int{}}
 	s.random = rand.New(rand.NewPCG(uint64(s.seed), 0))
 	for range 3 {

@@ -91,6 +91,7 @@ func (w *wipeSoak) judgeVerb(st *wipeStep, before state) {
 		return
 	}
 	w.counts[fmt.Sprint(st.kind, " exited ", st.got.Code)]++
+	st.text += fmt.Sprintf("  # said %q, changed %v", st.got.Stdout+st.got.Stderr, st.edit)
 	if code := st.got.Code; code != 0 && code != 2 && (code != 1 || st.kind == "discard") || code != 0 && !maps.Equal(before.work, w.work) {
 		w.fault("", "%s changed %v, with %+v", st.kind, st.edit, st.got)
 	}

@@ -137,7 +137,7 @@ func (w *wipeSoak) readSavedCopies(st *wipeStep) {
 }
 
 // restoreEverything has each session that lacks a line restore, as a user would: the
-// latest wipe again and again, and past a conflict each one that is listed.
+// latest wipe again and again, and past a conflict each one that is listed, if need be file by file.
 func (w *wipeSoak) restoreEverything() {
 	for range 3 {
 		for _, agent := range w.agents[:3] {
@@ -175,9 +175,16 @@ func (w *wipeSoak) restoreFor(who string, agent *testbed.Claude, flags string) {
 	if !lacks() {
 		return
 	}
+	id, whole := "", false
 	for line := range strings.Lines(restore(" --list").Stdout) {
-		if id, _, _ := strings.Cut(line, " "); id != "" && lacks() {
-			restore(" --id " + strings.TrimSpace(id))
+		word := strings.TrimSuffix(strings.Fields(line)[0], ":")
+		switch {
+		case !lacks():
+		case line[0] != ' ':
+			id = word
+			whole = restore(" --id "+id).Code == 0
+		case !whole:
+			restore(" --id " + id + " " + word)
 		}
 	}
 }

@@ -46,6 +46,8 @@ type wipeSoak struct {
 	*soak
 	// makers has everyone who ever typed a change, or rewrote what stands in its place.
 	makers map[change][]string
+	// replaced has, for an added line, the removals that it stands in place of.
+	replaced map[change][]change
 	// owed has the agents' lines that were wiped and are not back, and quoted those that an edit took out.
 	owed, quoted map[string]bool
 	// untold has, by session, its lines that another agent has wiped since its last event.
@@ -64,7 +66,8 @@ type madeBy struct {
 }
 
 func newWipeSoak(t *testing.T, seed int) *wipeSoak {
-	w := &wipeSoak{soak: newSoak(t, seed), makers: map[change][]string{}, owed: map[string]bool{}, quoted: map[string]bool{}, untold: map[string][]string{}}
+	w := &wipeSoak{soak: newSoak(t, seed), makers: map[change][]string{}, replaced: map[change][]change{},
+		owed: map[string]bool{}, quoted: map[string]bool{}, untold: map[string][]string{}}
 	// No step touches this file, since git grep fails on an empty tree.
 	w.repo.Write(anchor, "anchor by person\n")
 	w.startAfresh()
@@ -113,12 +116,18 @@ func (s state) uncommitted() []change {
 }
 
 func (w *wipeSoak) noteMakers(st *wipeStep) {
-	w.record(st.edit, st.who, "", nil)
-	for c, typed := range w.typed {
-		for _, who := range typed.authors {
-			if !slices.Contains(w.makers[c], who) {
-				w.makers[c] = append(w.makers[c], who)
-			}
+	var removals []change
+	for _, c := range st.edit {
+		if !c.adds() {
+			removals = append(append(removals, c), w.replaced[c.opposite()]...)
+		}
+	}
+	for _, c := range slices.Concat(st.edit, removals) {
+		if !slices.Contains(w.makers[c], st.who) {
+			w.makers[c] = append(w.makers[c], st.who)
+		}
+		if w.typed[c] = (&typing{authors: w.makers[c]}); c.adds() {
+			w.replaced[c] = removals
 		}
 	}
 }

@@ -57,8 +57,10 @@ func (w *wipeSoak) judgeGuard(st *wipeStep) {
 		return other != st.agent && strings.Contains(st.got.Stderr, other.ID)
 	}):
 		w.fault("", "the refusal names no owner: %s", st.got.Stderr)
+	case denied && st.mustRefuse:
+		w.counts["commands of the table refused, as they had to be"]++
 	case denied:
-		w.counts["commands of the table refused"]++
+		w.counts["commands of the table refused, as they might be"]++
 	case strings.Contains(st.text, "HANDRAIL_ALLOW"):
 		w.counts["commands of the table run with HANDRAIL_ALLOW"]++
 	case slices.Contains([]string{"wipe", "unstash", "switch", "amend", "uncommit"}, st.kind):

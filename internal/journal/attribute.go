@@ -110,7 +110,14 @@ func (w *witness) weigh(changes []weave.Change, before, after string) {
 		w.landed, w.replaces, wrote = w.landed || removes, w.replaces || removes, wrote || slices.ContainsFunc(c.New, quoted)
 	}
 	// An edit that is only announced may yet be turned down, while someone else changes the lines that it quotes.
-	w.landed = wrote || w.landed && (w.ending || !missing && !w.Passed)
+	switch {
+	case w.ending:
+		w.landed = w.landed || wrote
+	case len(w.texts) == 1: // a patch, or a deletion
+		w.landed = wrote && missing || !w.Passed && strings.Contains(before, w.texts[0]) && !strings.Contains(after, w.texts[0])
+	default:
+		w.landed = !missing && (wrote || w.landed && !w.Passed)
+	}
 }
 
 // wroteBeneath reports whether the input is most of the file, and all that it would have changed has changed.

@@ -81,7 +81,7 @@ func (u *update) outstanding(w wipe, wanted Wanted) (found Wipe, err error) {
 		if file.Staged {
 			missing, err = u.stillUnstaged(f)
 		} else {
-			missing, err = u.recover(w.id, f, &file, wanted)
+			missing, err = u.recover(w, f, &file, wanted)
 		}
 		if err != nil {
 			return found, err
@@ -98,7 +98,8 @@ func (u *update) stillUnstaged(f wiped) (bool, error) {
 	return index[f.Path.path] == f.Base, err
 }
 
-func (u *update) recover(id string, f wiped, file *Wiped, wanted Wanted) (missing bool, err error) {
+func (u *update) recover(w wipe, f wiped, file *Wiped, wanted Wanted) (missing bool, err error) {
+	id := w.id
 	read := func(c copied) weave.File {
 		version := weave.File{Path: file.Path, Mode: c.Mode, Digest: c.Digest}
 		if c.Entry != "" {
@@ -125,6 +126,9 @@ func (u *update) recover(id string, f wiped, file *Wiped, wanted Wanted) (missin
 	next, missing, conflict := u.history(file.Path).Between(after.Version(), whole.Version()).Recover(f.Time, func(by weave.Author) bool {
 		return wanted(id, file.Path, u.owner(by.Session))
 	})
+	if f.Replaced { // an agent takes back only its own replacement, or that of one who has left
+		next, conflict = whole.Version(), file.now != after || u.Me.Agent() && (w.By == "" || u.Owner(w.By).Foreign)
+	}
 	if file.next = whole; !next.Same(whole.Version()) {
 		file.next = u.Join(file.Path, next, whole, file.now)
 	}

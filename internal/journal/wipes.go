@@ -38,6 +38,8 @@ type wiped struct {
 	After  copied   `json:"after"`
 	Whole  copied   `json:"whole"`
 	Clash  []string `json:"clash,omitempty"`
+	// Replaced is set if After is another text altogether, which Whole would replace in turn.
+	Replaced bool `json:"replaced,omitempty"`
 	// Permissions are Before's.
 	Permissions fs.FileMode `json:"permissions,omitempty"`
 	// Staged is set, in place of those, for a version that only the index had, on top of HEAD's Base.
@@ -124,7 +126,7 @@ func (u *update) findWipes(suspects []suspect) error {
 		if loss.Victims == nil || before.Digest != "" && s.Mode != "" {
 			continue
 		}
-		file := wiped{Path: name{s.Path}, Time: u.now, Before: copyOf(before), After: copyOf(s.File), Whole: copyOf(before), Clash: lettersByLine(loss.Clash.Text()), Permissions: s.permissions}
+		file := wiped{Path: name{s.Path}, Time: u.now, Before: copyOf(before), After: copyOf(s.File), Whole: copyOf(before), Clash: lettersByLine(loss.Clash.Text()), Replaced: loss.Replaced, Permissions: s.permissions}
 		if !loss.Whole.Same(s.before) {
 			file.Whole = copyOf(u.Join(s.Path, loss.Whole, before, s.File))
 		}

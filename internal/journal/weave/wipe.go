@@ -52,6 +52,8 @@ type Loss struct {
 	By      Author
 	// Creator made the file, if HEAD has none.
 	Creator Author
+	// Replaced is set if the change left no line of the file and wrote others, so that there is nothing to merge.
+	Replaced bool
 	// Clash has what the change put in place of lines that the work had rewritten too.
 	Clash Version
 }
@@ -100,8 +102,16 @@ func (c *Comparison) Lost(at int64, spared Spared) (loss Loss) {
 			undo[r.line] = victim
 		}
 	}
-	// A file that was deleted, or is owned whole, comes back as it was.
-	whole = whole || !c.w.Current().Exists()
+	var kept, wrote bool
+	for _, r := range c.rows {
+		if r.live && (IsText(r.text) || strings.HasPrefix(r.text, digestLine)) && !Trivial(r.text) {
+			fresh := r.added.Time == at && !r.base && !r.added.Git && !r.added.Layout
+			kept, wrote = kept || !fresh, wrote || fresh
+		}
+	}
+	// A file that was deleted or replaced, or is owned whole, comes back as it was.
+	loss.Replaced = wrote && !kept
+	whole = whole || loss.Replaced || !c.w.Current().Exists()
 	replaced := map[int]bool{}
 	for _, r := range c.rows {
 		flipped := undo[r.line] != nil
@@ -154,5 +164,6 @@ func (c *Comparison) Recover(at int64, wanted func(Author) bool) (v Version, cha
 		conflict = conflict || change[r] && r.target && newer[r.region] && replaced[r.region]
 	}
 	createdAnew := c.name != nil && c.name.target && c.name.live && anyNewer && !returned
-	return v, changed, changed && (conflict || createdAnew || c.name == nil && !exists)
+	deletesNewer := anyNewer && !v.Exists()
+	return v, changed, changed && (conflict || createdAnew || deletesNewer || c.name == nil && !exists)
 }

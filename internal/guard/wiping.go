@@ -181,7 +181,7 @@ func (r *rehearsal) reverse(s, previous step) *Threat {
 // checkRemoval is for rm, and for mv over a file.
 func checkRemoval(s step, of func(top string) *rehearsal) *Threat {
 	flags, operands := shell.Split(s.argv[1:])
-	if shell.HasFlag(flags, "", "--help", "--version") {
+	if shell.HasFlag(flags, "", "--help", "--version") || len(flags) > 0 && flags[len(flags)-1] == "-i" {
 		return nil
 	}
 	var doomed, moved []string

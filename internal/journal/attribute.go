@@ -205,9 +205,10 @@ func (a attribution) unexplained(added bool) weave.Author {
 		suspects = slices.DeleteFunc(suspects, func(c *call) bool { return c.Passed })
 	}
 	if c := sole(suspects); c != nil && !slices.ContainsFunc(a.open, func(other *call) bool { return other.Effects.ByGit && other.Session != c.Session }) {
-		by := c.author()
-		by.Likely = c.Passed // until its after-event claims it
-		return by
+		if c.Passed {
+			return weave.Author{Call: c.ID} // until its after-event claims it
+		}
+		return c.author()
 	}
 	return a.bystander()
 }
@@ -216,10 +217,10 @@ func (a attribution) unexplained(added bool) weave.Author {
 func (a attribution) bystander() weave.Author {
 	if slices.ContainsFunc(a.open, func(c *call) bool { return c.Effects.ByGit }) {
 		return weave.Author{Git: true}
-	} else if c := sole(a.open); c != nil && c.Opaque {
+	} else if c := sole(a.open); c != nil && c.Opaque && !c.Passed {
 		return weave.Author{Session: c.Session, Call: c.ID, Likely: true}
 	} else if c != nil {
-		return weave.Author{Call: c.ID} // for a file tool to claim, if it turns out to have nothing else to show
+		return weave.Author{Call: c.ID} // for its after-event to claim, if that has grounds to
 	}
 	return weave.Author{}
 }
@@ -229,5 +230,9 @@ func sole(calls []*call) *call {
 	if len(calls) == 0 || slices.ContainsFunc(calls, func(c *call) bool { return c.Session != calls[0].Session }) {
 		return nil
 	}
-	return calls[max(0, slices.IndexFunc(calls, func(c *call) bool { return c.ending }))]
+	ending := slices.IndexFunc(calls, func(c *call) bool { return c.ending })
+	if ending >= 0 {
+		return calls[ending]
+	}
+	return calls[max(0, slices.IndexFunc(calls, func(c *call) bool { return !c.Passed }))]
 }

@@ -25,6 +25,8 @@ type call struct {
 	ID      string `json:"id"`
 	Session string `json:"session"`
 	Started int64  `json:"started"`
+	// Scanned is when the scan before it began.
+	Scanned int64 `json:"scanned,omitempty"`
 	// Edited has the files that its host says it writes.
 	Edited []name `json:"edited,omitempty"`
 	// Opaque is set if it may write others, and its input need not show what.
@@ -110,6 +112,7 @@ func (j *Journal) Begin(ctx context.Context, event *host.Event, effects shell.Ef
 		} else if destroys {
 			c.Staged = found.onlyStaged()
 		}
+		c.Scanned = c.Started
 	}
 	return j.update(ctx, func(u *update) error {
 		u.disown(func(open *call) bool { return open.ID == c.ID }) // its hook was killed, or the tool was denied
@@ -185,12 +188,16 @@ func (j *Journal) End(ctx context.Context, event *host.Event, effects shell.Effe
 	return ended, cmp.Or(err, updateErr)
 }
 
-// pass marks a session's earlier calls. What a command was given so far is only likely its own, until its after-event claims that.
+// pass marks a session's earlier calls. What a command was given so far is nobody's, until its after-event claims that.
 func (u *update) pass(next *call) {
 	for _, c := range u.calls {
 		if c.Session == next.Session && !c.Passed {
 			c.Passed, c.changed = true, true
-			u.reassign(c, func(by *weave.Author) { by.Likely = by.Likely || c.Opaque && by.Sure() })
+			u.reassign(c, func(by *weave.Author) {
+				if c.Opaque {
+					*by = weave.Author{Call: c.ID}
+				}
+			})
 		}
 	}
 }

@@ -49,11 +49,17 @@ func (u *update) observe(paths []string, all bool) error {
 			continue
 		}
 		if s.version = s.Version(); h != nil && slices.Equal(h.Current(), s.version) {
-			u.settle(path)
+			// A reset makes committed lines uncommitted without touching the file.
+			if u.settle(path); u.scanned != nil && u.scanned.changes[path].Path != "" && h.LooksCommitted() {
+				head, err := u.inGit(path, u.scanned.changes[path].Old())
+				if debug.Dropped("reading HEAD's copy", err); err == nil && h.From == nil {
+					h.Compare(head.Version(), s.version)
+				}
+			}
 			continue
 		}
 		// Nothing is recorded of a clean file, so it may have changed with HEAD since its last version.
-		if slices.ContainsFunc(s.open, func(c *call) bool { return c.Scans && (h == nil || h.Changed < c.Started) }) && !u.wasDirty(path) {
+		if slices.ContainsFunc(s.open, func(c *call) bool { return c.Scans && (h == nil || h.Changed < c.Scanned) }) && !u.wasDirty(path) {
 			wereClean = append(wereClean, path)
 		}
 		found = append(found, s)

@@ -74,7 +74,7 @@ func (j *Journal) scan(ctx context.Context, c *call) (*scan, error) {
 	}
 	for _, change := range changes {
 		if !strings.HasSuffix(change.Path, "/") { // a nested repository has its own journal
-			s.Dirty[name{change.Path}], s.changes[change.Path] = j.stamp(change.Path, started), change
+			s.Dirty[name{change.Path}], s.changes[change.Path] = j.stamp(change, started), change
 		}
 	}
 	return s, nil
@@ -109,15 +109,16 @@ func (j *Journal) pathspecs(c *call) (specs []string) {
 	return specs
 }
 
-func (j *Journal) stamp(path string, now time.Time) string {
-	info, err := os.Lstat(j.repo.Path(path))
+// stamp changes with the file, and with HEAD's copy of it.
+func (j *Journal) stamp(change git.Change, now time.Time) string {
+	info, err := os.Lstat(j.repo.Path(change.Path))
 	if err != nil {
 		return "gone"
 	}
 	if age := now.Sub(info.ModTime()); age < tick || info.ModTime().Nanosecond() == 0 && age < 2*time.Second {
 		return ""
 	}
-	return stampOf(info)
+	return stampOf(info) + " " + change.OldBlob[:min(8, len(change.OldBlob))]
 }
 
 func stampOf(info fs.FileInfo) string {

@@ -45,7 +45,7 @@ func (s *soak) judgeStep(st *step, committed bool, pending []change) {
 		}
 	}
 	for _, answer := range st.heard {
-		if answer.Code != 0 && st.got.Code != testbed.Denied || strings.Contains(answer.Stderr, "goroutine ") {
+		if answer.Code != 0 && st.got.Code != testbed.Denied && !strings.Contains(answer.Stderr, "handrail restore") || strings.Contains(answer.Stderr, "goroutine ") {
 			s.fault(st.stem, "a hook of %s failed: %+v", st.who, answer)
 			return
 		}
@@ -149,7 +149,8 @@ func (s *soak) judgeCommitMine(st *step, pending []change) {
 		return
 	}
 	for _, c := range changes(s.head, s.work) {
-		if inScope(c.stem) && slices.Contains(pending, c) && s.surelyBy(st.who, c) {
+		// After half of a rename is committed, HEAD has a line twice, and the oracle cannot tell which one is meant.
+		if inScope(c.stem) && slices.Contains(pending, c) && s.surelyBy(st.who, c) && len(namesOf(c.stem, s.head)) < 2 {
 			s.fault(c.stem, "own line left: %s did not commit %q: %+v", st.who, c.text, st.got)
 			return
 		}

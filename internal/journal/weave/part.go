@@ -135,7 +135,9 @@ func (p *parting) overwritten() (knots []Knot) {
 			continue
 		}
 		first, second := p.writer(r.add), p.remover(r.del)
-		both := p.pending[first] && p.pending[second] && (!r.del.Layout || !Trivial(r.text))
+		// A second rename cannot go before the first, which has the old name's removal.
+		renamedTwice := strings.HasPrefix(r.text, nameLine) && p.rival(first.Author) && slices.ContainsFunc(p.removed[r.add], func(old *row) bool { return old.base })
+		both := (p.pending[first] || renamedTwice && !p.undoing) && p.pending[second] && (!r.del.Layout || !Trivial(r.text))
 		if mine := p.take(first.Author); mine && !p.take(second.Author) && (both || p.undoes(second)) && !p.asWritten(r, r.add, r.del) {
 			knots = append(knots, Knot{p.placeOf(r), second.Author, first.Author})
 		} else if !mine && p.take(second.Author) && both {

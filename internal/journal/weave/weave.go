@@ -108,6 +108,11 @@ func (w *Weave) Settle() {
 	w.settled = w.lastID
 }
 
+// LooksCommitted reports whether the current version is what HEAD was last known to have.
+func (w *Weave) LooksCommitted() bool {
+	return !slices.ContainsFunc(w.lines, func(l *line) bool { return l.live != l.held })
+}
+
 func (w *Weave) newHunk(by Author, now int64) *Hunk {
 	w.lastID++
 	return &Hunk{ID: w.lastID, Author: by, Time: now}

@@ -88,7 +88,7 @@ func (a attribution) spared(by, writer weave.Author, old string, instead []strin
 		return false
 	}
 	w := a.named[at]
-	if by.Session == writer.Session || !w.Opaque && w.replaces && !w.nearly || w.Opaque && w.explains(letters) > 0 {
+	if by.Session == writer.Session || !w.Opaque && w.replaces && !w.nearly || w.Opaque && (w.explains(letters) > 0 || len(letters) > 1 && strings.Contains(w.Command, letters)) {
 		return true
 	}
 	// A command such as sed quotes only the part of the line that it changes.

@@ -44,8 +44,7 @@ func Discard(ctx context.Context, req Request) (result Discarded, err error) {
 		}
 		old, next, result.Paths = append(old, u.Target), append(next, u.next), append(result.Paths, u.Path)
 	}
-	// The index goes first: a kill then leaves the changes unstaged, for the next run to find.
-	unstaged, err := req.unstage(ctx, views)
+	unstaged, err := req.staged(ctx, views)
 	var onlyStaged []git.Change
 	for _, c := range unstaged {
 		if result.Paths = append(result.Paths, c.Path); c.Unstaged && c.Blob != "" {
@@ -56,14 +55,22 @@ func Discard(ctx context.Context, req Request) (result Discarded, err error) {
 	if result.Paths = slices.Compact(result.Paths); err == nil && (old != nil || onlyStaged != nil) {
 		result.ID, err = req.Journal.Discard(ctx, old, next, onlyStaged)
 	}
+	// The index goes last, once all is saved: after a kill, the next run finds the changes there.
+	if err == nil && unstaged != nil {
+		before, after := map[string]git.Entry{}, map[string]git.Entry{}
+		for _, c := range unstaged {
+			before[c.Path], after[c.Path] = c.New(), c.Old()
+		}
+		err = (&staging{repo: req.Repo}).swap(ctx, after, func(path string, now git.Entry) bool { return now == before[path] })
+	}
 	if err == nil {
 		result.Left = req.left(ctx, result.Paths)
 	}
 	return result, err
 }
 
-// unstage takes the caller's changes out of the index. It returns each entry that it replaced, as a change to the one that is there now.
-func (r Request) unstage(ctx context.Context, changed []journal.View) (unstaged []git.Change, err error) {
+// staged lists the index entries that hold the caller's changes, each as a change to the entry that lacks them.
+func (r Request) staged(ctx context.Context, changed []journal.View) (unstaged []git.Change, err error) {
 	var staged []git.Change
 	for _, v := range changed {
 		if v.New() != v.Old() && v.Status != 'U' {
@@ -71,10 +78,9 @@ func (r Request) unstage(ctx context.Context, changed []journal.View) (unstaged 
 		}
 	}
 	views, err := r.Journal.Views(ctx, staged, journal.Index)
-	take, entries, before := r.takes(), map[string]git.Entry{}, map[string]git.Entry{}
+	take, entries := r.takes(), map[string]git.Entry{}
 	var rewrites []rewrite
 	for _, v := range views {
-		before[v.Path] = v.New()
 		if mine, whole := r.ownsWhole(v); mine && whole && !v.Unstaged {
 			entries[v.Path] = v.Old()
 		} else if v.Comparison != nil && v.Target.Digest == "" && slices.ContainsFunc(v.Lines(), func(l weave.Owned) bool { return take(l.Author) }) {
@@ -95,5 +101,5 @@ func (r Request) unstage(ctx context.Context, changed []journal.View) (unstaged 
 			unstaged = append(unstaged, c)
 		}
 	}
-	return unstaged, (&staging{repo: r.Repo}).swap(ctx, entries, func(path string, now git.Entry) bool { return now == before[path] })
+	return unstaged, nil
 }

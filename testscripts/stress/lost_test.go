@@ -112,7 +112,7 @@ type state struct{ work, index, head tree }
 func (w *wipeSoak) state() state { return state{w.work, w.index, w.head} }
 
 func (s state) uncommitted() []change {
-	return slices.Concat(changes(s.head, s.work), changes(s.head, s.index))
+	return slices.Concat(changes(s.head, s.work), changes(s.head, s.index), changes(s.index, s.work))
 }
 
 func (w *wipeSoak) noteMakers(st *wipeStep) {

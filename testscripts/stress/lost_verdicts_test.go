@@ -32,9 +32,10 @@ func (w *wipeSoak) mayBeForeign(me string, among []change) bool {
 // weighLoss applies the table's first row to a command that would leave after.
 func (w *wipeSoak) weighLoss(st *wipeStep, after state) {
 	left := after.uncommitted()
-	for _, place := range [][2]tree{{w.work, after.work}, {w.index, after.index}} {
-		stays := changes(w.head, place[1])
-		for _, c := range changes(w.head, place[0]) {
+	// To remove a line that is only staged is a change too.
+	for _, place := range []struct{ base, now, then tree }{{w.head, w.work, after.work}, {w.head, w.index, after.index}, {w.index, w.work, after.work}} {
+		stays := changes(place.base, place.then)
+		for _, c := range changes(place.base, place.now) {
 			// To remove or replace a file is also to undo the removal of some of its lines.
 			if !slices.Contains(stays, c) || st.writes && c.stem == st.stem {
 				st.mayRefuse = st.mayRefuse || w.mayBeForeign(st.who, []change{c})

@@ -123,7 +123,7 @@ func (w *wipeSoak) judgeVerb(st *wipeStep, before state) {
 
 // readSavedCopies settles the lines that are in the files which a conflict names.
 func (w *wipeSoak) readSavedCopies(st *wipeStep) {
-	found := false
+	found := strings.Contains(st.got.Stderr, "deleted") // a deletion has no copy
 	for _, path := range absolutePath.FindAllString(st.got.Stderr, -1) {
 		content, err := os.ReadFile(path)
 		found = found || err == nil

@@ -72,7 +72,8 @@ func (u *update) observe(paths []string, all bool) error {
 	for _, s := range found {
 		a := attribution{open: s.open, after: s.version}
 		for _, c := range s.open {
-			if c.names(s.Path, u.repo.Path(s.Path)) {
+			// A file tool writes once: if that has been seen, what follows is another's.
+			if spent := !c.Opaque && !c.ending && c.Touched[name{s.Path}]; !spent && c.names(s.Path, u.repo.Path(s.Path)) {
 				a.named = append(a.named, newWitness(c))
 			}
 		}

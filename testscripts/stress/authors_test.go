@@ -58,6 +58,8 @@ type soak struct {
 	agents  [5]*testbed.Claude
 	// unfinished has, by session, the stems named by its calls whose after-event was killed.
 	unfinished map[string][]string
+	// cutShort has the sessions that lost a hook in this turn.
+	cutShort map[string]bool
 	// serial makes lines, files and sessions unique.
 	serial int
 
@@ -76,7 +78,7 @@ type soak struct {
 
 func newSoak(t *testing.T, seed int) *soak {
 	s := &soak{t: t, repo: testbed.NewRepo(t), seed: seed, without: strings.Split(os.Getenv("SOAK_WITHOUT"), ","),
-		oracle: &oracle{live: map[string]bool{}}, unfinished: map[string][]string{}, counts: map[string]int{}}
+		oracle: &oracle{live: map[string]bool{}}, unfinished: map[string][]string{}, cutShort: map[string]bool{}, counts: map[string]int{}}
 	s.random = rand.New(rand.NewPCG(uint64(s.seed), 0))
 	for range 3 {
 		s.repo.Write(s.newFile(person, 10))
@@ -134,10 +136,19 @@ func (s *soak) play(round []*step) {
 	for _, st := range edits {
 		doubt, namers := s.doubt(st, round)
 		s.record(st.edit, st.who, doubt, namers)
+		for _, c := range st.edit {
+			for _, other := range round {
+				if doubt != "" && !slices.Contains([]string{"edit", "write", "failed"}, other.kind) {
+					s.typed[c].during = append(s.typed[c].during, other.who)
+				}
+			}
+			s.typed[c].during = slices.AppendSeq(s.typed[c].during, maps.Keys(s.cutShort))
+		}
 	}
 	for _, st := range round {
 		if st.killed {
 			s.counts["hooks killed"]++
+			s.cutShort[st.who] = true
 			if st.names {
 				s.unfinished[st.who] = append(s.unfinished[st.who], st.stem)
 			}

@@ -63,6 +63,7 @@ func (s *soak) judgeStep(st *step, committed bool, pending []change) {
 		s.fault("", "false refusal of a person: %+v", st.got)
 	case st.kind == "turn" || st.kind == "end":
 		delete(s.unfinished, st.who)
+		delete(s.cutShort, st.who)
 	case st.kind == "unstage":
 		for _, file := range s.files {
 			clear(file.stagers)
@@ -111,6 +112,8 @@ func (s *soak) judgeCarried(who string, c change, exact bool) {
 		s.counts["changes carried by one whose call named the file meanwhile: "+t.doubt]++
 	case exact && (t.doubt != "" || !s.allLive(t.authors)) && s.file(c.stem).stagers[who]:
 		s.counts["changes carried by their stager, with no writer known"]++
+	case exact && t.doubt != "" && slices.Contains(t.during, who) && s.namedPaths(who):
+		s.counts["changes carried by name, as likely the committer's: "+t.doubt]++
 	case exact || t.doubt == "" && s.allLive(t.authors):
 		s.fault(c.stem, "foreign line: %s carried %q, typed by %v %s", who, c.text, t.authors, t.doubt)
 	case t.doubt != "":
@@ -118,6 +121,16 @@ func (s *soak) judgeCarried(who string, c change, exact bool) {
 	default:
 		s.counts["changes swept in by git commit: their session had ended"]++
 	}
+}
+
+// namedPaths reports whether who's latest step was a commit of paths that it named.
+func (s *soak) namedPaths(who string) bool {
+	for _, st := range slices.Backward(s.log) {
+		if st.who == who {
+			return st.kind == "commit" && st.stem != ""
+		}
+	}
+	return false
 }
 
 // judgeOrder demands that a commit has its lines once each, in the work tree's order. No step moves a line.

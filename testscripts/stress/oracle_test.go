@@ -83,6 +83,8 @@ type typing struct {
 	doubt string
 	// namers had a call open that named the file, which makes a change that is not announced theirs.
 	namers []string
+	// during had any command running, which makes such a change likely theirs.
+	during []string
 	// replaces is what the same edit removed.
 	replaces  []change
 	committed bool
@@ -158,6 +160,7 @@ func (t *typing) share(with *typing) {
 	if !slices.Contains(t.authors, with.authors[0]) {
 		t.authors = append(t.authors, with.authors[0])
 	}
+	t.during = slices.Concat(t.during, with.during)
 	if t.namers = slices.Concat(t.namers, with.namers); t.doubt == "" {
 		t.doubt = with.doubt
 	}

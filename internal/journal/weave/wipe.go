@@ -149,7 +149,7 @@ func (c *Comparison) Recover(at int64, wanted func(Author) bool) (v Version, cha
 		if r.changed() && r.live == r.base && r.flipped.Time <= at && wanted(by) && (exists || !r.held) {
 			change[r], changed, back[r.added] = true, true, back[r.added] || r.target && r.added != unknown
 		}
-		newer[r.region] = newer[r.region] || r.live && !r.base && !r.target && r.removed == unknown
+		newer[r.region] = newer[r.region] || r.live && !r.base && !r.target && (r.removed == unknown || !r.held)
 		replaced[r.region] = replaced[r.region] || r.base && !r.target && !r.live && r.flipped.ID == r.removed.ID
 		returned, anyNewer = returned || r.live && r.changed() && r.target && IsText(r.text), anyNewer || newer[r.region]
 	}

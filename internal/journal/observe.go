@@ -50,9 +50,9 @@ func (u *update) observe(paths []string, all bool) error {
 		}
 		if s.version = s.Version(); h != nil && slices.Equal(h.Current(), s.version) {
 			// A reset makes committed lines uncommitted without touching the file.
-			if u.settle(path); u.scanned != nil && u.scanned.changes[path].Path != "" && h.LooksCommitted() {
+			if u.settle(path); u.scanned != nil && u.scanned.changes[path].Path != "" && h.HasCommitted() {
 				head, err := u.inGit(path, u.scanned.changes[path].Old())
-				if debug.Dropped("reading HEAD's copy", err); err == nil && h.From == nil {
+				if debug.Dropped("reading HEAD's copy", err); err == nil && (h.From == nil || head.Mode != "") {
 					h.Compare(head.Version(), s.version)
 				}
 			}

@@ -1,7 +1,6 @@
 package handrail
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -105,7 +104,7 @@ func runRestore(ctx context.Context, p *cli.Program, args []string) error {
 	var conflicts []string
 	for _, f := range wiped {
 		if f.Conflict {
-			conflicts = append(conflicts, c.View.Path(f.Path)+": as it was, it can be read in "+cmp.Or(f.Copy, "no file: it had been deleted"))
+			conflicts = append(conflicts, c.View.Path(f.Path)+": "+map[bool]string{true: "it had been deleted", false: "as it was, it can be read in " + f.Copy}[f.Copy == ""])
 		}
 	}
 	switch {

@@ -108,9 +108,9 @@ func (w *Weave) Settle() {
 	w.settled = w.lastID
 }
 
-// LooksCommitted reports whether the current version is what HEAD was last known to have.
-func (w *Weave) LooksCommitted() bool {
-	return !slices.ContainsFunc(w.lines, func(l *line) bool { return l.live != l.held })
+// HasCommitted reports whether HEAD was last known to have a line of the current version that a session wrote.
+func (w *Weave) HasCommitted() bool {
+	return slices.ContainsFunc(w.lines, func(l *line) bool { return l.live && l.held && l.added.Sure() })
 }
 
 func (w *Weave) newHunk(by Author, now int64) *Hunk {

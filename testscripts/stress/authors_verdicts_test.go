@@ -153,7 +153,7 @@ func (s *soak) judgeCommitMine(st *step, pending []change) {
 	inScope := func(stem string) bool { return st.stem == "" || st.stem == stem }
 	if st.got.Code == 2 {
 		for stem := range s.files {
-			if inScope(stem) && s.entangled(st.who, stem) {
+			if inScope(stem) && (s.entangled(st.who, stem) || s.insideABlock(st.who, stem, pending)) {
 				s.counts["handrail commit could not part common lines"]++
 				return
 			}
@@ -173,6 +173,30 @@ func (s *soak) judgeCommitMine(st *step, pending []change) {
 	} else if st.got.Code != 0 {
 		s.fault(st.stem, "handrail commit by %s: %+v", st.who, st.got)
 	}
+}
+
+// insideABlock reports whether a line of who's lies between two of another's, with nothing between that the last round found committed.
+func (s *soak) insideABlock(who, stem string, pending []change) bool {
+	for _, name := range namesOf(stem, s.work) {
+		above, enclosing := map[string]bool{}, map[string]bool{}
+		for line := range strings.Lines(s.work[name]) {
+			t := s.typed[change{"+" + strings.TrimSuffix(line, "\n"), stem}]
+			switch {
+			case t == nil || !slices.Contains(pending, change{"+" + strings.TrimSuffix(line, "\n"), stem}) && t.committed:
+				clear(above)
+				clear(enclosing)
+			case t.doubt != "" && enclosing[nobody] || enclosing[t.authors[0]]:
+				return true
+			case t.authors[0] == who && t.doubt == "":
+				maps.Copy(enclosing, above)
+			case t.doubt != "":
+				above[nobody] = true
+			default:
+				above[t.authors[0]] = true
+			}
+		}
+	}
+	return false
 }
 
 func (s *soak) judgeDiff(st *step) {

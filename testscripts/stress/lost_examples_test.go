@@ -16,6 +16,7 @@ func TestALineSurvivesTheseSteps(t *testing.T) {
 		"a discarded deletion is restored": {"B rm f", "B handrail discard", write, "B handrail restore"},
 		"two restore one file":             {write, "B HANDRAIL_ALLOW=foreign git rm -f f", "P git reset --hard", "A handrail restore", "B handrail restore"},
 		"its commit is taken back":         {write, "A handrail commit -m kept", "A git reset HEAD~1", "P git checkout ."},
+		"likewise in a shared file":        {write, "B sed -i /one/d f", "A handrail commit -m kept", "A git reset HEAD~1", "P git checkout ."},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

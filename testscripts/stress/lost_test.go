@@ -140,7 +140,7 @@ func (w *wipeSoak) noteLosses(st *wipeStep, before state) {
 		case writer == "" || writer == person || committed[line] != "" || present[line] != "" || w.quoted[line]:
 		case writer == st.who && st.kind != "restore":
 			delete(w.owed, line)
-		default:
+		case !w.owed[line]:
 			w.owed[line] = true
 			w.counts["lines wiped: "+st.kind]++
 		}

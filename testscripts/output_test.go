@@ -101,6 +101,7 @@ func after(text, lead string) string {
 }
 
 func TestARefusalOfManyFilesIsShortAndItsCommandsWork(t *testing.T) {
+	testbed.Slow(t)
 	t.Parallel()
 	repo := testbed.NewRepo(t).Hooked().With("HANDRAIL_SESSION=me")
 	for i := range 3000 {

@@ -24,6 +24,7 @@ func tryOut(t *testing.T, bin string) {
 }
 
 func TestFromAReleaseArchive(t *testing.T) {
+	testbed.Slow(t)
 	t.Parallel()
 	source := testbed.Published(t)
 	archive := strings.TrimSpace(source.Must("scripts/release", "../dist", runtime.GOOS+"/"+runtime.GOARCH))
@@ -32,6 +33,7 @@ func TestFromAReleaseArchive(t *testing.T) {
 }
 
 func TestFromACloneByTheReadme(t *testing.T) {
+	testbed.Slow(t)
 	t.Parallel()
 	source := testbed.Published(t)
 	source.Git("clone", "file://"+source.Dir, "../clone")

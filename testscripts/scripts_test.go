@@ -41,10 +41,13 @@ func TestFaults(t *testing.T) { runScripts(t, "faults") }
 func TestCommits(t *testing.T) {
 	t.Parallel()
 	t.Run("machine", func(t *testing.T) { runScripts(t, "commit") })
-	t.Run("machine-linked", func(t *testing.T) { runScripts(t, "commit", "LINKED=1") })
-	t.Run("newest", func(t *testing.T) { runScripts(t, "commit", testbed.NewestGit(t)) })
-	t.Run("newest-reftable-linked", func(t *testing.T) {
-		runScripts(t, "commit", testbed.NewestGit(t), "GIT_DEFAULT_REF_FORMAT=reftable", "LINKED=1")
+	t.Run("others", func(t *testing.T) {
+		testbed.Slow(t)
+		t.Run("machine-linked", func(t *testing.T) { runScripts(t, "commit", "LINKED=1") })
+		t.Run("newest", func(t *testing.T) { runScripts(t, "commit", testbed.NewestGit(t)) })
+		t.Run("newest-reftable-linked", func(t *testing.T) {
+			runScripts(t, "commit", testbed.NewestGit(t), "GIT_DEFAULT_REF_FORMAT=reftable", "LINKED=1")
+		})
 	})
 }
 

@@ -103,3 +103,11 @@ func Payload(name, top string) string {
 	}
 	return strings.ReplaceAll(string(content), "/home/user/repo", top)
 }
+
+// Slow keeps a test out of the quick suite. SLOW=1 runs it, as CI does.
+func Slow(t *testing.T) {
+	t.Helper()
+	if os.Getenv("SLOW") == "" {
+		t.Skip("slow: SLOW=1 runs it")
+	}
+}

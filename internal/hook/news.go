@@ -31,7 +31,7 @@ func news(n guard.News, dir string) string {
 	}
 	if branch := func(name string) string { return cmp.Or(name, "a detached HEAD") }; n.Switched {
 		messages = append(messages, term.Message{
-			Text:  "someone else switched this checkout from " + branch(n.From) + " to " + branch(n.Onto),
+			Text:  "the branch has changed: someone else switched this checkout from " + branch(n.From) + " to " + branch(n.Onto),
 			Hints: []term.Hint{{Text: "files may differ from what you read, and a commit now lands there; if that is not meant, ask the user"}},
 		})
 	}

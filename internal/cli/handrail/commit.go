@@ -27,21 +27,13 @@ import (
 
 const exitRefused = 2
 
-// locate reads who is meant, and where.
-func locate(p *cli.Program, specs []string, id string) (c owners.Call, req mine.Request, err error) {
-	if c, err = owners.Locate(p); err == nil {
-		req, err = c.Request(p, specs, id)
-	}
-	return c, req, err
-}
-
 func runDiff(ctx context.Context, p *cli.Program, args []string) error {
 	var id string
 	specs, err := p.Parse(args, func(flags *flag.FlagSet) { flags.StringVar(&id, "session", "", "") })
 	if err != nil {
 		return err
 	}
-	c, req, err := locate(p, specs, id)
+	c, req, err := owners.Request(p, specs, id)
 	if err != nil {
 		return err
 	}
@@ -67,7 +59,7 @@ func runCommit(ctx context.Context, p *cli.Program, args []string) error {
 			return p.Usage("commit does not take %s: it picks your changes itself, and takes only git's message and signing flags", option)
 		}
 	}
-	c, req, err := locate(p, command.Operands, id)
+	c, req, err := owners.Request(p, command.Operands, id)
 	if err != nil {
 		return err
 	}

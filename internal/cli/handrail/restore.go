@@ -25,7 +25,7 @@ func runDiscard(ctx context.Context, p *cli.Program, args []string) error {
 	if err != nil {
 		return err
 	}
-	c, req, err := locate(p, specs, id)
+	c, req, err := owners.Request(p, specs, id)
 	if err != nil {
 		return err
 	} else if other := owners.Name(&journal.Owner{Session: req.Journal.Me, Live: true}); c.Caller.Session.Agent() && c.Caller.Journal(c.Repo).Owner(req.Journal.Me.Key()).Foreign && !cli.Allowed("foreign") {
@@ -93,7 +93,7 @@ func runRestore(ctx context.Context, p *cli.Program, args []string) error {
 	} else if list && id != "" {
 		return p.Usage("--list and --id exclude each other")
 	}
-	c, req, err := locate(p, specs, session)
+	c, req, err := owners.Request(p, specs, session)
 	if err != nil {
 		return err
 	} else if list {

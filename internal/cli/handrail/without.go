@@ -30,7 +30,7 @@ func runWithoutMine(ctx context.Context, p *cli.Program, args []string) error {
 	} else if len(extra) > 0 || len(command) == 0 {
 		return p.Usage("without-mine needs a command after --")
 	}
-	c, req, err := locate(p, nil, id)
+	c, req, err := owners.Request(p, nil, id)
 	if err != nil {
 		return err
 	}

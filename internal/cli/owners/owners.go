@@ -42,14 +42,17 @@ func Locate(p *cli.Program) (c Call, err error) {
 	return c, err
 }
 
-// Request is about the caller's changes within the pathspecs or, if id is set, that session's.
-func (c Call) Request(p *cli.Program, specs []string, id string) (mine.Request, error) {
-	req := mine.Request{Repo: c.Repo, Journal: c.Caller.Journal(c.Repo), Specs: specs}
+// Request locates the caller, and asks about their changes within the pathspecs or, if id is set, that session's.
+func Request(p *cli.Program, specs []string, id string) (c Call, req mine.Request, err error) {
+	if c, err = Locate(p); err != nil {
+		return c, req, err
+	}
+	req = mine.Request{Repo: c.Repo, Journal: c.Caller.Journal(c.Repo), Specs: specs}
 	req.Prefix, _ = files.Below(c.Repo.Top, c.View.Dir)
 	if id != "" && !req.Journal.Become(id) {
-		return req, p.Usage("no session %q has worked here; handrail status names those that have", id)
+		return c, req, p.Usage("no session %q has worked here; handrail status names those that have", id)
 	}
-	return req, nil
+	return c, req, nil
 }
 
 // Explain says why a verb could not write, if the cause is a sandbox.
@@ -68,11 +71,10 @@ func Adopt(ctx context.Context, p *cli.Program, args []string) error {
 	} else if len(specs) == 0 {
 		return p.Usage("adopt needs a path")
 	}
-	c, err := Locate(p)
+	_, req, err := Request(p, specs, "")
 	if err != nil {
 		return err
 	}
-	req, _ := c.Request(p, specs, "") // only an id can be wrong
 	count, err := mine.Adopt(ctx, req)
 	if err != nil {
 		return Explain(err)

@@ -24,11 +24,10 @@ func Status(ctx context.Context, p *cli.Program, args []string) error {
 	} else if len(extra) > 0 {
 		return p.Usage("status takes no arguments")
 	}
-	c, err := Locate(p)
+	c, req, err := Request(p, nil, "")
 	if err != nil {
 		return err
 	}
-	req, _ := c.Request(p, nil, "") // only an id can be wrong
 	changed, err := mine.Status(ctx, req)
 	if err != nil {
 		return err

@@ -80,6 +80,10 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"needs": func(ts *testscript.TestScript, _ bool, args []string) {
 		testbed.Need(ts.Value(testKey{}).(testscript.T), args...)
 	},
+	// slow: keeps the script out of the quick suite.
+	"slow": func(ts *testscript.TestScript, _ bool, _ []string) {
+		testbed.Slow(ts.Value(testKey{}).(testscript.T))
+	},
 	// commit: commits the current directory past any hooks, making it a repository if need be.
 	"commit": func(ts *testscript.TestScript, _ bool, _ []string) {
 		if _, err := os.Stat(ts.MkAbs(".git")); err != nil {

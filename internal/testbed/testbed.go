@@ -105,8 +105,7 @@ func Payload(name, top string) string {
 }
 
 // Slow keeps a test out of the quick suite. SLOW=1 runs it, as CI does.
-func Slow(t *testing.T) {
-	t.Helper()
+func Slow(t interface{ Skip(...any) }) {
 	if os.Getenv("SLOW") == "" {
 		t.Skip("slow: SLOW=1 runs it")
 	}

@@ -2,7 +2,6 @@ package tool
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -30,8 +29,6 @@ type Job struct {
 	Command *Command
 	Setup
 	Basis Basis
-	// Program is the binary's path, or "" if it is not installed.
-	Program string
 	// Hook is the pre-commit hook that runs the same command on these files.
 	Hook *precommit.Hook
 	// Identity is equal for jobs that run the same way, and so can share a batch.
@@ -68,7 +65,7 @@ func (j *Job) Why() string {
 
 func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 	job = &Job{Tool: tool, Command: key.command, Hook: key.hook, timeLimit: p.Settings.Limits.ToolTime.Duration}
-	job.Setup = Setup{Search: p.search, From: key.dir, Dir: cmp.Or(p.Top, key.dir)}
+	job.Setup = Setup{Search: p.search, From: key.dir, Copy: new(Copy), Dir: cmp.Or(p.Top, key.dir)}
 	enabled := p.switched(tool)
 	if enabled != nil && !*enabled {
 		job.unwanted = report.SwitchedOff.Skip()
@@ -87,11 +84,11 @@ func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 	if job.Config != nil && len(job.Flags) == 0 {
 		job.Dir = job.Config.Dir()
 	}
+	job.Copy = p.locate(job)
 	if job.Command.Tune != nil {
 		job.Command.Tune(&job.Setup)
 	}
-	job.Program = p.locate(job)
-	job.Identity = strings.Join(slices.Concat([]string{tool.Name, job.Program, job.Dir}, job.Env, job.BatchArgs(nil)), "\x00")
+	job.Identity = strings.Join(slices.Concat([]string{tool.Name, job.Program, job.Dir}, job.Lead, job.Env, job.BatchArgs(nil)), "\x00")
 	return job, nil
 }
 
@@ -125,27 +122,6 @@ func basis(job *Job, enabled bool) (Basis, *report.Skip) {
 		return Unwanted, report.NoOptIn.Skip()
 	}
 	return Unwanted, report.NoLinting.Skip()
-}
-
-// Names are what the job's binary may be called.
-func (j *Job) Names() []string {
-	if j.Command.Program != "" {
-		return []string{j.Command.Program}
-	}
-	return j.Tool.Binaries()
-}
-
-func (p *Planner) locate(job *Job) string {
-	for _, name := range job.Names() {
-		if filepath.IsAbs(name) {
-			return name
-		} else if strings.Contains(name, "/") {
-			return filepath.Join(p.Top, name)
-		} else if path := p.search.Binary(job.From, name); path != "" {
-			return cmp.Or(p.search.Behind(path, job.Tool.Package, job.Tool.Native...), path)
-		}
-	}
-	return ""
 }
 
 // ArgsFor is the command line that reads the one file at path.

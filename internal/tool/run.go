@@ -42,7 +42,7 @@ func (j *Job) run(ctx context.Context, args []string, stdin string, codes []int)
 		ctx, cancel = context.WithTimeoutCause(ctx, j.timeLimit, fmt.Errorf("timed out after %s (limits.tool_time)", j.timeLimit))
 		defer cancel()
 	}
-	result, err := proc.Run(ctx, proc.Command{Path: j.Program, Args: args, Dir: j.Dir, Stdin: stdin, Env: append([]string{"NO_COLOR=1", "PYTHONUTF8=1"}, j.Env...)})
+	result, err := proc.Run(ctx, proc.Command{Path: j.Program, Args: slices.Concat(j.Lead, args), Dir: j.Dir, Stdin: stdin, Env: append([]string{"NO_COLOR=1", "PYTHONUTF8=1"}, j.Env...)})
 	if err != nil {
 		return result, j.errorf("%w", err)
 	} else if result.Code != 0 && !slices.Contains(codes, result.Code) {

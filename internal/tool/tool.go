@@ -21,6 +21,8 @@ type Tool struct {
 	Programs []string
 	// Package is its name in a lock file, if not Name.
 	Package string
+	// Oldest is the oldest version that works.
+	Oldest string
 	// Native lists where its npm package keeps the binary that its slow launcher
 	// would start, as paths from that package.
 	Native []string
@@ -101,6 +103,8 @@ type Setup struct {
 	From string
 	// Config is nil if the tool has none there.
 	Config *configdetect.Config
+	// Copy is the one that will run.
+	*Copy
 
 	// Dir is where to run: at first the config's directory, else the top.
 	Dir   string

@@ -21,6 +21,8 @@ const FileName = ".pre-commit-config.yaml"
 // Hook is one entry that runs at commit.
 type Hook struct {
 	ID, Repo, Rev string
+	// Dependencies are its additional_dependencies.
+	Dependencies []string
 
 	search *configdetect.Search
 	top    string
@@ -49,12 +51,13 @@ func Load(search *configdetect.Search, top string) ([]*Hook, error) {
 				search: search, top: top,
 				ID:   strings.Join(texts(entry["id"]), ""),
 				Repo: strings.Join(texts(repo["repo"]), ""), Rev: strings.Join(texts(repo["rev"]), ""),
-				ownOperands: entry["pass_filenames"] == false,
-				entry:       strings.Fields(strings.Join(texts(entry["entry"]), "")),
-				args:        texts(entry["args"]),
-				files:       append(config.Strings("files"), texts(entry["files"])...),
-				excludes:    append(config.Strings("exclude"), texts(entry["exclude"])...),
-				types:       texts(entry["types"]), anyTypes: texts(entry["types_or"]), otherTypes: texts(entry["exclude_types"]),
+				Dependencies: texts(entry["additional_dependencies"]),
+				ownOperands:  entry["pass_filenames"] == false,
+				entry:        strings.Fields(strings.Join(texts(entry["entry"]), "")),
+				args:         texts(entry["args"]),
+				files:        append(config.Strings("files"), texts(entry["files"])...),
+				excludes:     append(config.Strings("exclude"), texts(entry["exclude"])...),
+				types:        texts(entry["types"]), anyTypes: texts(entry["types_or"]), otherTypes: texts(entry["exclude_types"]),
 			})
 		}
 	}

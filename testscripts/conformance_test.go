@@ -67,7 +67,6 @@ func newTrial(t *testing.T, tool *tool.Tool, command *tool.Command) *trial {
 		c.ignored = []string{c.part("ignored")}
 	}
 	c.logRuns(t)
-	c.unpack("repo/")
 	return c
 }
 
@@ -88,12 +87,21 @@ func (c *trial) logRuns(t *testing.T) {
 	c.Repo = c.With("PATH=" + strings.Join([]string{filepath.Join(c.Home, "bin"), testbed.Bin, os.Getenv("PATH")}, ":"))
 }
 
-// unpack commits the fixture's files under prefix.
-func (c *trial) unpack(prefix string) {
+// under returns the fixture's files in one folder.
+func (c *trial) under(prefix string) map[string]string {
+	files := map[string]string{}
 	for name, content := range c.fixture {
 		if name, ok := strings.CutPrefix(name, prefix); ok {
-			c.Write(name, content)
+			files[name] = content
 		}
+	}
+	return files
+}
+
+// unpack commits them.
+func (c *trial) unpack(prefix string) {
+	for name, content := range c.under(prefix) {
+		c.Write(name, content)
 	}
 	c.CommitAll()
 }
@@ -106,6 +114,7 @@ func (c *trial) put(content string, names ...string) {
 }
 
 func (c *trial) formats() {
+	c.unpack("repo/")
 	messy, tidy := c.part("messy"), c.part("tidy")
 	if c.tool.Convention {
 		// It needs no config, but must leave alone a file that was never formatted.
@@ -137,6 +146,7 @@ func (c *trial) formats() {
 }
 
 func (c *trial) lints() {
+	c.unpack("repo/")
 	c.put(c.part("old"), append(c.ignored, c.first, c.second, c.odd)...)
 	c.silentOn("unconfigured", c.first)
 	c.unpack("config/")
@@ -169,6 +179,15 @@ func (c *trial) silentOn(step string, names ...string) {
 
 // expect runs format-and-lint, whose whole report must be want, in any order.
 func (c *trial) expect(step string, want []string, args ...string) {
+	said := c.says(args...)
+	if slices.Sort(want); !slices.Equal(said, want) {
+		c.T.Errorf("%s: got %q, want %q", step, said, want)
+	}
+	c.intact(step)
+}
+
+// says returns the report of format-and-lint, sorted.
+func (c *trial) says(args ...string) (said []string) {
 	got := c.Run(append([]string{"format-and-lint", "--json"}, args...)...)
 	var report struct {
 		Findings  []report.Finding
@@ -176,9 +195,8 @@ func (c *trial) expect(step string, want []string, args ...string) {
 		Notices   []struct{ Kind, Message string }
 	}
 	if err := json.Unmarshal([]byte(got.Stdout), &report); err != nil {
-		c.T.Fatalf("%s: %v: %+v", step, err, got)
+		c.T.Fatalf("%q: %v: %+v", args, err, got)
 	}
-	var said []string
 	for _, f := range report.Findings {
 		said = append(said, fmt.Sprintf("%s:%d %s %s", f.Path, f.Line, f.Tool, f.Rule))
 	}
@@ -191,10 +209,7 @@ func (c *trial) expect(step string, want []string, args ...string) {
 		}
 	}
 	slices.Sort(said)
-	if slices.Sort(want); !slices.Equal(said, want) {
-		c.T.Errorf("%s: got %q, want %q", step, said, want)
-	}
-	c.intact(step)
+	return said
 }
 
 // expectInOneBatch judges the files whole. A batch that does not work would

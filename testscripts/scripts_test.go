@@ -33,6 +33,8 @@ func TestHookRunners(t *testing.T) {
 	}
 }
 
+func TestCopies(t *testing.T) { runScripts(t, "copies") }
+
 func TestShadow(t *testing.T) { runScripts(t, "shadow") }
 
 func TestFaults(t *testing.T) { runScripts(t, "faults") }

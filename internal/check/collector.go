@@ -65,7 +65,7 @@ func (c *collector) skipped(f *file, job *tool.Job, why *report.Skip) {
 		c.left(f, why)
 	case report.TooLarge:
 		c.notice(report.Notice{Kind: report.Skipped, Path: f.Path, Outcome: report.PassedOver, Cause: why})
-	case report.NotInstalled:
+	case report.NotInstalled, report.TooOld:
 		c.notice(report.Notice{Kind: report.Skipped, Cause: why, Standing: true})
 	case report.Obstacle:
 		c.notice(report.Notice{Kind: report.Skipped, Outcome: undone(job), Cause: why, Standing: true})

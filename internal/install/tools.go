@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/handrail/handrail/configdetect"
-	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/git"
-	"github.com/handrail/handrail/internal/proc"
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/tool"
 	"github.com/handrail/handrail/internal/tool/builtin"
@@ -37,7 +34,7 @@ func diagnoseTools(ctx context.Context, repo *git.Repo, r *Report) error {
 			}
 			if key := fmt.Sprint(step.Tool.Name, step.Role(), step.Program, step.Skip); !seen[key] {
 				seen[key] = true
-				diagnoseTool(ctx, step, rel, r)
+				diagnoseTool(step, rel, r)
 			}
 		}
 	}
@@ -48,14 +45,15 @@ func diagnoseTools(ctx context.Context, repo *git.Repo, r *Report) error {
 }
 
 // diagnoseTool takes the first file that calls for the step.
-func diagnoseTool(ctx context.Context, step tool.Step, rel string, r *Report) {
+func diagnoseTool(step tool.Step, rel string, r *Report) {
 	name, why := fmt.Sprintf("%s (%s)", step.Tool.Name, step.Role()), step.Why()
 	if step.Config != nil {
 		why += ": " + r.show(step.Config.Path)
 	}
 	switch {
 	case step.Skip == nil:
-		version, program := versionOf(ctx, step.Job), r.show(step.Program)
+		step.Recheck()
+		version, program := step.Version(), r.show(step.Program)
 		if pin, source := tool.Find(step.Job); pin != "" && version != "" && !tool.Agree(pin, version) {
 			r.problem("install "+step.Tool.Name+" "+pin+" in this project", "%s is %s at %s, but %s pins %s", name, version, program, r.show(source), pin)
 		} else {
@@ -63,20 +61,11 @@ func diagnoseTool(ctx context.Context, step tool.Step, rel string, r *Report) {
 		}
 	case step.Skip.Reason == report.NotInstalled:
 		r.problem(fmt.Sprintf("install %s (%v)", step.Names()[0], step.Skip), "%s is not installed, but %s", name, why)
+	case step.Skip.Reason == report.TooOld:
+		r.problem("install a newer "+step.Tool.Name, "%s cannot run: %v", name, step.Skip)
 	case step.Skip.Reason == report.Obstacle:
 		r.problem("remove the obstacle, or set enabled = false under [tools."+step.Tool.Name+"] in .handrail.toml", "%s cannot run: %v", name, step.Skip)
 	default:
 		r.add(Note, "%s skips %s: %v", name, rel, step.Skip)
 	}
-}
-
-func versionOf(ctx context.Context, job *tool.Job) string {
-	if job.Command.Program != "" { // a user's own command may do anything with a flag
-		return ""
-	}
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
-	defer cancel()
-	result, err := proc.Run(ctx, proc.Command{Path: job.Program, Args: []string{"--version"}, Dir: job.Dir, Env: job.Env})
-	debug.Dropped("asking for a tool's version", err)
-	return tool.Version(result.Stdout)
 }

@@ -39,6 +39,7 @@ const (
 const (
 	NotInstalled   Reason = "%s is configured but not installed: there is no %s in node_modules/.bin, a virtual environment or PATH"
 	StandardAbsent Reason = "%s is not installed"
+	TooOld         Reason = "%s %s is too old: the oldest version that works is %s"
 	Obstacle       Reason = "%s: %s"
 	PartlyStaged   Reason = "it is partly staged, and %s sees only the work tree"
 	UnstagedBuild  Reason = "%s cannot build the work tree, where %s has unstaged changes"

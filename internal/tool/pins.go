@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"cmp"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -10,19 +9,9 @@ import (
 	"github.com/handrail/handrail/internal/tool/precommit"
 )
 
-const dotted = `\d+(?:\.\d+)+`
-
-// Version picks the first version number out of a text.
-func Version(text string) string { return regexp.MustCompile(dotted).FindString(text) }
-
-// Agree reports whether one version is the other, or the other with more parts.
-func Agree(a, b string) bool {
-	return strings.HasPrefix(a+".", b+".") || strings.HasPrefix(b+".", a+".")
-}
-
 // Find returns the exact version pinned nearest to the job's files, and the file that pins it.
 func Find(job *Job) (version, source string) {
-	name := cmp.Or(job.Tool.Package, job.Tool.Name)
+	name := job.Tool.packageName()
 	// These files are searched as text: in each, a pin has one fixed spelling.
 	spellings := [][2]string{
 		{"uv.lock poetry.lock", `name = "NAME"\s+version = "`},

@@ -223,6 +223,8 @@ func (p *Planner) whyUnable(job *Job, f File) *report.Skip {
 		return report.StandardAbsent.Skip(job.Tool.Name)
 	case job.Program == "":
 		return report.NotInstalled.Skip(job.Tool.Name, job.Names()[0])
+	case job.tooOld():
+		return job.whyTooOld()
 	case job.Obstacle != "":
 		return report.Obstacle.Skip(job.Tool.Name, job.Obstacle)
 	case f.Info != nil && f.Info.Size() > files.Limit:

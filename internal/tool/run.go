@@ -35,6 +35,13 @@ func (j *Job) failed(result proc.Result) error {
 	return err
 }
 
+// offline keeps whatever starts a tool from fetching it, or news of it.
+var offline = []string{"RUSTUP_AUTO_INSTALL=0", "COREPACK_ENABLE_NETWORK=0", "CHECKPOINT_DISABLE=1"}
+
+func (c *Copy) command(args []string, dir string, env []string) proc.Command {
+	return proc.Command{Path: c.Program, Args: slices.Concat(c.Lead, args), Dir: dir, Env: slices.Concat([]string{"NO_COLOR=1", "PYTHONUTF8=1"}, offline, env)}
+}
+
 // run stops at limits.tool_time, unless ctx has a deadline. Any exit code but 0 and codes is an error.
 func (j *Job) run(ctx context.Context, args []string, stdin string, codes []int) (proc.Result, error) {
 	if _, limited := ctx.Deadline(); !limited {
@@ -42,7 +49,9 @@ func (j *Job) run(ctx context.Context, args []string, stdin string, codes []int)
 		ctx, cancel = context.WithTimeoutCause(ctx, j.timeLimit, fmt.Errorf("timed out after %s (limits.tool_time)", j.timeLimit))
 		defer cancel()
 	}
-	result, err := proc.Run(ctx, proc.Command{Path: j.Program, Args: slices.Concat(j.Lead, args), Dir: j.Dir, Stdin: stdin, Env: append([]string{"NO_COLOR=1", "PYTHONUTF8=1"}, j.Env...)})
+	command := j.command(args, j.Dir, j.Env)
+	command.Stdin = stdin
+	result, err := proc.Run(ctx, command)
 	if err != nil {
 		return result, j.errorf("%w", err)
 	} else if result.Code != 0 && !slices.Contains(codes, result.Code) {

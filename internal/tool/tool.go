@@ -23,6 +23,8 @@ type Tool struct {
 	Package string
 	// Oldest is the oldest version that works.
 	Oldest string
+	// VersionFlag makes it print its version, if --version does not.
+	VersionFlag string
 	// Native lists where its npm package keeps the binary that its slow launcher
 	// would start, as paths from that package.
 	Native []string

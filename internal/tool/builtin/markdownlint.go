@@ -14,6 +14,8 @@ var markdownlint = tool.Tool{
 	Files: []string{"*.{md,markdown}"},
 	Configs: slices.Concat(named(markdownlintOptions...), named(".markdownlint.jsonc", ".markdownlint.json",
 		".markdownlint.yaml", ".markdownlint.yml", ".markdownlint.cjs", ".markdownlint.mjs")),
+	// It takes --version for a glob, and goes on to lint.
+	VersionFlag: "--help",
 	Lint: &tool.Command{
 		Args:  []string{"--no-globs"},
 		Stdin: []string{"-"},

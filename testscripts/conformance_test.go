@@ -24,6 +24,9 @@ import (
 func TestConformance(t *testing.T) {
 	t.Parallel()
 	for _, tool := range builtin.Tools {
+		if tool.Sort != nil {
+			t.Run(tool.Name+"/sort", func(t *testing.T) { newTrial(t, tool, tool.Sort).formats() })
+		}
 		if tool.Format != nil {
 			t.Run(tool.Name+"/format", func(t *testing.T) { newTrial(t, tool, tool.Format).formats() })
 		}
@@ -60,6 +63,9 @@ func newTrial(t *testing.T, tool *tool.Tool, command *tool.Command) *trial {
 	}
 	for _, file := range archive.Files {
 		c.fixture[file.Name] = string(file.Data)
+	}
+	if c.fixture["slow"] == "yes" {
+		testbed.Slow(t)
 	}
 	path := func(name string) string { return strings.Replace(c.part("path"), "NAME", name, 1) }
 	c.first, c.second, c.odd = path("first"), path("second"), path(cmp.Or(c.fixture["odd"], "-é b"))

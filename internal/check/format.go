@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/diff"
@@ -14,47 +15,78 @@ import (
 	"github.com/handrail/handrail/internal/tool"
 )
 
-// format sets f.formatted to as much of the formatter's change as the repository allows.
+// format sets f.formatted to as much of the import sorter's change, and then
+// of the formatter's, as the repository allows.
 func format(ctx context.Context, t *tree, f *file) {
-	formatter := f.formatter
-	if formatter == nil || formatter.done || !load(ctx, t, f) {
+	rewriters := f.rewriters()
+	if !slices.ContainsFunc(rewriters, func(one *task) bool { return !one.done }) || !load(ctx, t, f) {
 		return
 	}
 	if len(t.files) == 1 {
 		lintEarly(ctx, f)
 	}
-	result, err := formatter.Format(ctx, f.Path, *f.content)
-	formatter.done = true
-	if err == nil && result == *f.content {
-		if !f.open() {
-			f.content = nil
+	content, allowed := *f.content, true
+	for _, one := range rewriters {
+		// A batch's word that the file is clean holds only for the text that it saw.
+		if allowed && (!one.done || content != *f.content) {
+			content, allowed = rewrite(ctx, t, f, one, content)
 		}
-		return
+		one.done = true
+	}
+	if len(rewriters) > 1 && tool.Rejected(rewriters[1].err) {
+		// Text that does not parse is left as it was typed, and one complaint is enough.
+		content, rewriters[0].err = *f.content, nil
+	}
+	if allowed && content != *f.content {
+		f.formatted = &content
+	} else if !f.open() {
+		f.content = nil
+	}
+}
+
+// rewrite returns content with the allowed part of one tool's change, and whether the file may change at all.
+func rewrite(ctx context.Context, t *tree, f *file, one *task, content string) (result string, allowed bool) {
+	result, err := one.Format(ctx, f.Path, content)
+	if err == nil && result == content {
+		return content, true
 	} else if err != nil && !tool.Rejected(err) {
-		formatter.err = err
-		return
+		one.err = err
+		return content, true
 	}
 	if skip := protection(ctx, t, f); skip != nil {
 		t.out.left(f, skip)
-		return
-	} else if f.formatter == nil {
-		return
+		return content, false
+	} else if len(f.rewriters()) == 0 {
+		return content, false
 	}
 	if err == nil {
-		result, err = allowedPart(ctx, t, f, result)
+		result, err = allowedPart(ctx, t, f, one.Job, content, result)
 	}
 	switch {
 	case err == nil:
-		if result != *f.content {
-			f.formatted = &result
+		if result != content {
+			f.changedBy = append(f.changedBy, one)
 		}
-	case !neverParsed(ctx, f, err):
-		formatter.err = err
-	case formatter.Basis >= tool.OptIn && len(f.linters) == 0: // else the linter's notice is the one
-		t.out.skipped(f, formatter.Job, report.NeverReadable.Skip(formatter.Tool.Name, err))
+		return result, true
+	case !neverParsed(ctx, f, one.Job, err):
+		one.err = err
+		return content, true
+	case one.Basis >= tool.OptIn && len(f.linters) == 0: // else the linter's notice is the one
+		t.out.skipped(f, one.Job, report.NeverReadable.Skip(one.Tool.Name, err))
 	default:
-		t.out.left(f, report.NeverReadable.Skip(formatter.Tool.Name, err))
+		t.out.left(f, report.NeverReadable.Skip(one.Tool.Name, err))
 	}
+	return content, one.Sorts()
+}
+
+// reformat takes another text of the file through the tools that changed it.
+func (f *file) reformat(ctx context.Context, content string) (_ string, err error) {
+	for _, one := range f.changedBy {
+		if content, err = one.Format(ctx, f.Path, content); err != nil {
+			return "", err
+		}
+	}
+	return content, nil
 }
 
 // protection says why a file must keep its bytes. It drops one that turns out not to be part of the change.
@@ -101,8 +133,8 @@ func protectedByGit(ctx context.Context, repo *git.Repo, rels []string) (map[str
 }
 
 // allowedPart returns the content with all, some or none of the way to formatted.
-func allowedPart(ctx context.Context, t *tree, f *file, formatted string) (string, error) {
-	content, optedIn := *f.content, f.formatter.Basis >= tool.OptIn
+func allowedPart(ctx context.Context, t *tree, f *file, job *tool.Job, content, formatted string) (string, error) {
+	optedIn := job.Basis >= tool.OptIn
 	if optedIn && (f.history.whole || t.planner.Settings.Format.Scope == "file" && !f.history.shared) {
 		return formatted, nil
 	}
@@ -113,7 +145,7 @@ func allowedPart(ctx context.Context, t *tree, f *file, formatted string) (strin
 	}
 	// A text that the formatter rejects is not clean, and proves nothing.
 	reformat := func(text string) (string, error) {
-		again, err := f.formatter.Format(ctx, f.Path, text)
+		again, err := job.Format(ctx, f.Path, text)
 		if tool.Rejected(err) {
 			return "", nil
 		}
@@ -127,26 +159,26 @@ func allowedPart(ctx context.Context, t *tree, f *file, formatted string) (strin
 		}
 		clean = again == f.history.bases[i]
 	}
-	debug.Log("format", "path", f.Path, "opted in", optedIn, "baseline clean", clean)
+	debug.Log("format", "path", f.Path, "tool", job.Tool.Name, "opted in", optedIn, "baseline clean", clean)
 	switch {
 	case clean:
 		return formatted, nil
 	case !optedIn:
-		t.out.left(f, report.NeverClean.Skip(f.formatter.Tool.Name))
+		t.out.left(f, report.NeverClean.Skip(job.Tool.Name))
 		return content, nil
 	}
 	return diff.FormatEdited(f.Rel, content, formatted, edit, reformat)
 }
 
 // neverParsed reports whether a formatter's failure is no news: it works, and could not read the file before either.
-func neverParsed(ctx context.Context, f *file, err error) bool {
-	if !tool.Rejected(err) || len(f.history.bases) == 0 || f.history.whole && (f.named || f.formatter.Basis >= tool.OptIn) {
+func neverParsed(ctx context.Context, f *file, job *tool.Job, err error) bool {
+	if !tool.Rejected(err) || len(f.history.bases) == 0 || f.history.whole && (f.named || job.Basis >= tool.OptIn) {
 		return false
 	}
-	if _, before := f.formatter.Format(ctx, f.Path, f.history.bases[0]); !tool.Rejected(before) {
+	if _, before := job.Format(ctx, f.Path, f.history.bases[0]); !tool.Rejected(before) {
 		return false
 	}
-	_, onNothing := f.formatter.Format(ctx, f.Path, "")
+	_, onNothing := job.Format(ctx, f.Path, "")
 	return onNothing == nil
 }
 
@@ -165,8 +197,13 @@ func writeFormatted(ctx context.Context, t *tree) {
 		written = t.source.write(ctx, written)
 	}
 	for _, f := range written {
-		debug.Log("formatted", "path", f.Path, "tool", f.formatter.Tool.Name, "dry run", t.req.DryRun)
-		done := report.Formatted{Path: f.Path, Tool: f.formatter.Tool.Name, Before: *f.content, After: *f.formatted}
+		var names []string
+		for _, one := range f.changedBy {
+			names = append(names, one.Tool.Name)
+		}
+		by := strings.Join(slices.Compact(names), " and ")
+		debug.Log("formatted", "path", f.Path, "tool", by, "dry run", t.req.DryRun)
+		done := report.Formatted{Path: f.Path, Tool: by, Before: *f.content, After: *f.formatted}
 		if t.out.update(func(r *Report) { r.Formatted = append(r.Formatted, done) }); !t.req.DryRun {
 			f.content = f.formatted
 		}

@@ -163,7 +163,7 @@ func (x *index) mergeIntoWorkTree(ctx context.Context, f *file) error {
 		base, next = diff.KeepLineEnds(current, text.LF(base)), diff.KeepLineEnds(current, text.LF(next))
 	}
 	if current != base {
-		want, err := f.formatter.Format(ctx, f.Path, current)
+		want, err := f.reformat(ctx, current)
 		if err != nil {
 			return fmt.Errorf("with its unstaged edits, %w", err)
 		} else if want == current {
@@ -173,7 +173,7 @@ func (x *index) mergeIntoWorkTree(ctx context.Context, f *file) error {
 		if next, clean = diff.Merge(base, current, next); !clean {
 			return report.EditsOverlap.Skip()
 		}
-		if got, err := f.formatter.Format(ctx, f.Path, next); err != nil || got != want {
+		if got, err := f.reformat(ctx, next); err != nil || got != want {
 			return report.NoProof.Skip()
 		}
 	}

@@ -41,6 +41,8 @@ func planFile(t *tree, f *file) {
 		case !step.Wanted:
 		case step.Skip != nil:
 			t.out.skipped(f, step.Job, step.Skip)
+		case step.Sorts():
+			f.sorter = &task{Job: step.Job}
 		case step.Formats():
 			f.formatter = &task{Job: step.Job}
 		default:

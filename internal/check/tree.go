@@ -58,13 +58,14 @@ type file struct {
 	tool.File
 	named, gitIgnored bool
 	// waited is set at a stop for a file that no tool has seen yet.
-	waited    bool
-	formatter *task
-	linters   []*task
+	waited            bool
+	sorter, formatter *task
+	linters           []*task
 	// content is nil until it is needed, and again once it no longer is.
 	content *string
-	// formatted is what the format step wants written.
+	// formatted is what the format step wants written, and changedBy has the tools that made it so.
 	formatted *string
+	changedBy []*task
 	history   *history
 }
 
@@ -80,12 +81,12 @@ type task struct {
 
 func (t *task) speaks() bool { return t.err != nil || len(t.findings) > 0 }
 
-func (f *file) tasks() []*task {
-	if f.formatter == nil {
-		return f.linters
-	}
-	return append([]*task{f.formatter}, f.linters...)
+// rewriters are the tasks that may change the file, in the order in which they run.
+func (f *file) rewriters() []*task {
+	return slices.DeleteFunc([]*task{f.sorter, f.formatter}, func(t *task) bool { return t == nil })
 }
+
+func (f *file) tasks() []*task { return append(f.rewriters(), f.linters...) }
 
 // open reports whether a tool has, or may yet have, something to say about the file.
 func (f *file) open() bool {
@@ -97,7 +98,7 @@ func (f *file) drop() {
 	for _, linter := range f.linters {
 		linter.reset()
 	}
-	f.formatter, f.linters, f.formatted = nil, nil, nil
+	f.sorter, f.formatter, f.linters, f.formatted = nil, nil, nil, nil
 }
 
 // load reads the content, and drops a file that tools may not see.

@@ -80,14 +80,14 @@ func Run(ctx context.Context, dir string, dryRun bool) (result Result, err error
 // convention gives it, else one with a config, else the language's default.
 // It is nil if there is none, or the repository has decided already.
 func formatterFor(plan tool.Plan, rel string) (best *tool.Job) {
-	if at := slices.IndexFunc(plan.Steps, func(s tool.Step) bool { return s.Wanted && s.Formats() }); plan.Skip != nil || at >= 0 && plan.Steps[at].Basis >= tool.OptIn {
+	if at := slices.IndexFunc(plan.Steps, func(s tool.Step) bool { return s.Wanted && s.Role() == "format" }); plan.Skip != nil || at >= 0 && plan.Steps[at].Basis >= tool.OptIn {
 		return nil
 	} else if at >= 0 {
 		return plan.Steps[at].Job
 	}
 	for _, step := range plan.Steps {
 		switch init := step.Tool.Init; {
-		case !step.Formats():
+		case step.Role() != "format":
 		case step.Basis != tool.Unwanted:
 			return nil
 		case init == nil || step.Skip.Reason == report.SwitchedOff || init.Files != nil && !tool.Matches(init.Files, rel):
@@ -109,7 +109,7 @@ func enablingClaimsMore(search *configdetect.Search, planner *tool.Planner, name
 	enabled.Tools[name] = entry
 	tools, _ := builtin.With(enabled.Tools) // its warnings have been given
 	trial := tool.NewPlanner(search, planner.Top, enabled, tools)
-	formats := func(s tool.Step) bool { return s.Wanted && s.Formats() && s.Tool.Name == name }
+	formats := func(s tool.Step) bool { return s.Wanted && s.Role() == "format" && s.Tool.Name == name }
 	return slices.ContainsFunc(paths, func(path string) bool {
 		f := planner.File(path)
 		now, errNow := planner.Plan(f)

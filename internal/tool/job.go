@@ -44,12 +44,17 @@ type jobKey struct {
 	hook    *precommit.Hook
 }
 
-// Formats tells a formatter from a linter.
-func (j *Job) Formats() bool { return j.Command == j.Tool.Format }
+// Formats tells a formatter, or an import sorter, from a linter.
+func (j *Job) Formats() bool { return j.Command == j.Tool.Format || j.Sorts() }
 
-// Role is "format" or "lint".
+// Sorts tells an import sorter from a formatter.
+func (j *Job) Sorts() bool { return j.Command == j.Tool.Sort }
+
+// Role is "sort", "format" or "lint".
 func (j *Job) Role() string {
-	if j.Formats() {
+	if j.Sorts() {
+		return "sort"
+	} else if j.Formats() {
 		return "format"
 	}
 	return "lint"

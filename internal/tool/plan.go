@@ -88,7 +88,7 @@ func (p *Planner) Plan(f File) (Plan, error) {
 	}
 	interpreter := text.Interpreter(files.ScriptStart(f.Path))
 	for _, tool := range p.handlers(f.Rel, interpreter) {
-		for _, command := range []*Command{tool.Format, tool.Lint} {
+		for _, command := range []*Command{tool.Sort, tool.Format, tool.Lint} {
 			if command != nil && (command.Files == nil || Matches(command.Files, f.Rel)) {
 				step, err := p.step(tool, command, f, interpreter)
 				if err != nil {
@@ -98,7 +98,8 @@ func (p *Planner) Plan(f File) (Plan, error) {
 			}
 		}
 	}
-	keepOneFormatter(plan.Steps)
+	keepOne(plan.Steps, "sort")
+	keepOne(plan.Steps, "format")
 	for i := range plan.Steps {
 		// A file that the winning formatter ignores is no other's either, so this comes last.
 		if step := &plan.Steps[i]; step.Skip == nil {
@@ -177,11 +178,11 @@ func runs(hook *precommit.Hook, tool *Tool, command *Command) bool {
 	return command.Verbs == nil || slices.ContainsFunc(words, func(word string) bool { return slices.Contains(command.Verbs, word) })
 }
 
-// keepOneFormatter prefers the stronger basis, then the nearer config, then the earlier tool.
-func keepOneFormatter(steps []Step) {
+// keepOne leaves one tool in the role. It prefers the stronger basis, then the nearer config, then the earlier tool.
+func keepOne(steps []Step, role string) {
 	var rivals []*Step
 	for i, step := range steps {
-		if step.Formats() && step.Skip == nil {
+		if step.Role() == role && step.Skip == nil {
 			rivals = append(rivals, &steps[i])
 		}
 	}

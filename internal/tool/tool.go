@@ -39,6 +39,8 @@ type Tool struct {
 	// Init is how --init opts in where the tool has no config yet.
 	Init         *Init
 	Format, Lint *Command
+	// Sort orders a file's imports, and adds or removes none. It is run like Format, and before it.
+	Sort *Command
 }
 
 // Init is a config to start a tool off with.

@@ -40,6 +40,9 @@ func table() string {
 				roles[0] += " (standard)"
 			}
 		}
+		if each.Sort != nil {
+			roles, hooks = append(roles, "sort imports"), slices.Concat(hooks, each.Sort.Hooks)
+		}
 		if lint := each.Lint; lint != nil {
 			roles, hooks = append(roles, "lint"), slices.Concat(hooks, lint.Hooks)
 			if lint.OnDisk {

@@ -47,6 +47,7 @@ func (p Parts) Reply(ctx context.Context, log *term.Printer, event *host.Event) 
 		if guard, guardErr = p.Guard(ctx, log, event, host.ReplyLimit); guard.Objects && event.Kind == host.BeforeTool {
 			return event.Reply(guard.Text, true), nil
 		}
+		guard.Text = strings.TrimSpace(guard.Text + "\n" + unchecked(ctx, event))
 	}
 	if p.Edits != nil && !event.Failed {
 		edit := *event

@@ -195,5 +195,8 @@ func (e Event) Reply(message string, objects bool) Reply {
 	return e.Host.reply(e, message, objects)
 }
 
+// HearsStart reports whether a reply to a session's start reaches the model.
+func (h *Host) HearsStart() bool { return text.Among("sessionstart", strings.ToLower(h.heardAt)) }
+
 // Heard reports whether a reply that does not object reaches the model.
 func (e Event) Heard() bool { return e.Name == "" || text.Among(e.Name, e.Host.heardAt) }

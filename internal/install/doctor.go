@@ -7,10 +7,10 @@ import (
 
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/install/githooks"
 	"github.com/handrail/handrail/internal/install/hookfile"
 	"github.com/handrail/handrail/internal/journal"
 	"github.com/handrail/handrail/internal/session"
-	"github.com/handrail/handrail/internal/tool/precommit"
 )
 
 // Doctor diagnoses our programs, the hosts, git's hooks and the tools. It changes nothing.
@@ -22,7 +22,7 @@ func Doctor(ctx context.Context, repo *git.Repo, version string) (Report, error)
 		report.add(OK, "handrail %s is on PATH", version)
 	}
 	hasAgents := diagnoseHosts(repo, &report)
-	hooks, err := findHooks(ctx, repo)
+	hooks, err := githooks.Find(ctx, repo)
 	if err == nil {
 		diagnoseGit(repo, hooks, hasAgents, &report)
 	}
@@ -57,29 +57,27 @@ func diagnoseHosts(repo *git.Repo, report *Report) (anyWired bool) {
 	return anyWired
 }
 
-func diagnoseGit(repo *git.Repo, hooks hooksDir, hasAgents bool, report *Report) {
-	active, standard := report.show(hooks.active), report.show(hooks.standard)
-	preCommit := hooks.preCommit()
-	switch stale, missing := hooksIn(hooks.active, script.isStale), unwired(hooks.active); {
+func diagnoseGit(repo *git.Repo, hooks githooks.Dirs, hasAgents bool, report *Report) {
+	active, standard := report.show(hooks.Active), report.show(hooks.Standard)
+	switch stale, missing := githooks.In(hooks.Active, githooks.Script.IsStale), githooks.Unwired(hooks.Active, hooks.Wanted()); {
 	case stale != nil:
 		report.problem("handrail install", "git's hooks in %s have old or changed lines of ours: %s", active, strings.Join(stale, ", "))
 	case missing == nil:
 		report.add(OK, "git's hooks are wired in %s", active)
-	case hooks.scope != "" && unwired(hooks.standard) == nil:
-		report.problem("handrail install, or: git config --"+hooks.scope+" --unset core.hooksPath",
+	case hooks.Scope != "" && githooks.Unwired(hooks.Standard, hookfile.GitHooks) == nil:
+		report.problem("handrail install, or: git config --"+hooks.Scope+" --unset core.hooksPath",
 			"our hooks in %s are silenced by core.hooksPath, which is %s", standard, active)
-	case !hasAgents && strings.Contains(preCommit, "hook-impl") && strings.Contains(read(repo.Path(precommit.FileName)), "handoff-guard"):
-		report.add(OK, "the pre-commit framework runs our hooks, with no journal")
+	case !hasAgents && hooks.RunnerCalls(repo, "handoff-guard"):
+		report.add(OK, "a hook framework runs our hooks, with no journal")
 	default:
 		report.problem("handrail install, or add the lines that it prints", "git's hooks in %s do not call us: %s", active, strings.Join(missing, ", "))
 	}
-	if silenced := hooks.silencedBy(hooks.active); hooks.scope != "" && len(silenced) > 0 {
+	if silenced := hooks.SilencedBy(hooks.Active); hooks.Scope != "" && len(silenced) > 0 {
 		report.problem("handrail install --hooks-path "+active+", or move them there",
 			"core.hooksPath silences these hooks in %s: %s", standard, strings.Join(silenced, ", "))
 	}
-	if runner := hooks.stasher(); hasAgents && runner != "" {
-		report.problem("take it out of the pre-commit hook, or give each agent a worktree of its own",
-			"%s stashes unstaged work at each commit, which can lose the edits of an agent in this checkout", runner)
+	if runner := hooks.Stasher(); hasAgents && runner != "" {
+		report.problem(avoidStash, "%s %s", runner, stashes)
 	}
 	if journal.Open(repo, session.Session{}, nil).LastScanWasSlow() {
 		report.add(Note, "git status takes over 150 ms here, so an agent's command is checked only for the paths that it names; "+

@@ -16,6 +16,7 @@ import (
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/install/githooks"
 	"github.com/handrail/handrail/internal/install/hookfile"
 	"github.com/handrail/handrail/internal/proc"
 )
@@ -24,6 +25,12 @@ import (
 const Git = "git"
 
 const getPrograms = "put handrail's four programs in a directory on PATH (go install puts them in $(go env GOPATH)/bin)"
+
+// What is said of a runner that stashes, in a checkout that agents share.
+const (
+	stashes    = "stashes unstaged work at each commit, which can lose the edits of an agent in this checkout: handrail commit puts back what does not return, but git commit does not"
+	avoidStash = "take it out of the pre-commit hook, or give each agent a worktree of its own"
+)
 
 // Request says what to install or uninstall.
 type Request struct {
@@ -44,15 +51,14 @@ func Install(ctx context.Context, request Request) (report Report, err error) {
 	if err != nil {
 		return report, err
 	}
-	// A core.hooksPath from outside the repository serves others too.
-	shared := !slices.Contains([]string{"", "local", "worktree"}, w.hooks.scope)
 	switch {
 	case request.HooksPath != "":
-		err = moveHooks(ctx, w, request.HooksPath, shared)
-	case shared:
+		err = moveHooks(ctx, w, request.HooksPath)
+	case w.hooks.Shared():
 		declineShared(w.hooks, &report)
 	default:
-		wireGit(ctx, w, w.hooks.active, hookfile.GitHooks)
+		wireGit(ctx, w, w.hooks.Active, w.hooks.Wanted())
+		reachWorktrees(w)
 	}
 	if err != nil {
 		return report, err
@@ -66,6 +72,7 @@ func Install(ctx context.Context, request Request) (report Report, err error) {
 	if len(hosts)+len(request.Hosts) == 0 {
 		report.add(Note, "found no agent host: none has settings here or a program on PATH. To name one: handrail install claude")
 	}
+	warnOfRunners(ctx, w, len(hosts) > 0)
 	for _, name := range missingPrograms() {
 		report.add(Warning, "%s is not on PATH, so the hooks cannot call it; %s", name, getPrograms)
 	}
@@ -74,54 +81,71 @@ func Install(ctx context.Context, request Request) (report Report, err error) {
 
 // wireGit puts the hooks' lines in their scripts, and renews ours in the other scripts of dir.
 func wireGit(ctx context.Context, w *writer, dir string, hooks []hookfile.GitHook) {
-	others := hooksIn(dir, script.isStale)
+	others := githooks.In(dir, githooks.Script.IsStale)
 	for _, hook := range hooks {
 		others = slices.DeleteFunc(others, func(name string) bool { return name == hook.Name })
-		var err error
-		s := scriptOf(dir, hook.Name)
-		switch {
-		case s.link && s.calls(hook) && !s.isStale():
-		case s.link:
-			err = errors.New("it is a symbolic link")
-		case !s.runs && files.Exists(s.path):
-			err = errors.New("it is not executable, so git does not run it")
-		default:
-			_, err = w.edit(s.path, nil, func(old string) (string, error) { return hookfile.AddToScript(old, hook) })
-		}
-		w.leftAlone(s.path, err, Fix{"have it first run this shell line, with its arguments, and stop if that fails", hook.Line})
+		wireScript(w, githooks.ScriptOf(dir, hook.Name), hook)
 	}
 	for _, name := range others {
-		s := scriptOf(dir, name)
-		if renewed := hookfile.RenewScript(s.content, name); hookfile.RemoveFromScript(renewed) == renewed {
-			w.undo(ctx, s.path, nil, false)
+		s := githooks.ScriptOf(dir, name)
+		if renewed := s.Renew(s.Content); hookfile.RemoveFromScript(renewed) == renewed {
+			w.undo(ctx, s.Path, nil, false)
 			continue
 		}
-		_, err := w.edit(s.path, nil, func(old string) (string, error) { return hookfile.RenewScript(old, name), nil })
-		w.leftAlone(s.path, err)
+		_, err := w.edit(s.Path, nil, func(old string) (string, error) { return s.Renew(old), nil })
+		w.leftAlone(s.Path, err)
+	}
+}
+
+func wireScript(w *writer, s githooks.Script, hook hookfile.GitHook) {
+	var err error
+	switch {
+	case s.Link && s.Calls(hook) && !s.IsStale():
+	case s.Link:
+		err = errors.New("it is a symbolic link")
+	case !s.Runs && files.Exists(s.Path):
+		err = errors.New("it is not executable, so git does not run it")
+	default:
+		_, err = w.edit(s.Path, nil, func(old string) (string, error) { return s.Add(old, hook) })
+	}
+	w.leftAlone(s.Path, err, Fix{"have it first run this shell line, with its arguments, and stop if that fails", hook.Line})
+}
+
+// warnOfRunners looks at the hooks as install has left them.
+func warnOfRunners(ctx context.Context, w *writer, addedHosts bool) {
+	hooks, err := githooks.Find(ctx, w.repo)
+	debug.Dropped("looking for a hook runner", err)
+	if hooks.Husky == "" && files.IsDir(w.repo.Path(".husky")) && hooks.Active != w.repo.Path(".husky") {
+		w.report.add(Warning, "husky will silence these hooks once npm install has run it; then run handrail install again")
+	}
+	wired := func(h *host.Host) bool { return hookfile.InHost(read(w.repo.Path(h.Setup.File))) }
+	if runner := hooks.Stasher(); runner != "" && (addedHosts || slices.ContainsFunc(host.Hosts, wired)) {
+		w.report.add(Warning, "%s %s; %s", runner, stashes, avoidStash)
 	}
 }
 
 // moveHooks wires a directory of the work tree, which then calls the hooks that it would silence.
-func moveHooks(ctx context.Context, w *writer, hooksPath string, shared bool) error {
+func moveHooks(ctx context.Context, w *writer, hooksPath string) error {
 	cwd, err := files.WorkDir()
 	if err != nil {
 		return err
 	}
 	now, target := w.hooks, files.Real(files.From(cwd, hooksPath))
 	rel, inside := files.Below(w.repo.Top, target)
-	alreadySet := now.scope != "" && !shared
+	shared := now.Shared()
+	alreadySet := now.Scope != "" && !shared
 	var forwarded []string
 	switch {
 	case !inside || rel == "." || strings.HasPrefix(rel+"/", ".git/"):
 		return fmt.Errorf("%w, not %s", ErrHooksPath, hooksPath)
-	case files.Real(now.active) != target && (alreadySet || shared && hooksIn(now.active, script.isTheirs) != nil):
+	case files.Real(now.Active) != target && (alreadySet || shared && githooks.In(now.Active, githooks.Script.IsTheirs) != nil):
 		w.report.addWith([]Fix{{Text: "run handrail install without --hooks-path"}}, Declined,
-			"left core.hooksPath alone: it is set already, and another would silence the hooks in %s", w.report.show(now.active))
+			"left core.hooksPath alone: it is set already, and another would silence the hooks in %s", w.report.show(now.Active))
 		return nil
 	case alreadySet:
-		forwarded = now.silencedBy(target)
+		forwarded = now.SilencedBy(target)
 	case !shared:
-		forwarded = hooksIn(now.standard, script.isTheirs)
+		forwarded = githooks.In(now.Standard, githooks.Script.IsTheirs)
 	}
 	hooks := slices.Clone(hookfile.GitHooks)
 	for _, name := range forwarded {
@@ -131,7 +155,7 @@ func moveHooks(ctx context.Context, w *writer, hooksPath string, shared bool) er
 		return nil
 	}
 	for _, name := range forwarded {
-		w.undo(ctx, scriptOf(now.standard, name).path, nil, false) // or it would call us a second time
+		w.undo(ctx, githooks.ScriptOf(now.Standard, name).Path, nil, false) // or it would call us a second time
 	}
 	if alreadySet {
 		return nil
@@ -143,19 +167,19 @@ func moveHooks(ctx context.Context, w *writer, hooksPath string, shared bool) er
 	return nil
 }
 
-func declineShared(hooks hooksDir, report *Report) {
+func declineShared(hooks githooks.Dirs, report *Report) {
 	var byHand []Fix
-	for _, name := range hooksIn(hooks.active, script.isStale) {
-		byHand = append(byHand, Fix{Text: "take the lines that end in # handrail out of " + report.show(scriptOf(hooks.active, name).path)})
+	for _, name := range githooks.In(hooks.Active, githooks.Script.IsStale) {
+		byHand = append(byHand, Fix{Text: "take the lines that end in # handrail out of " + report.show(githooks.ScriptOf(hooks.Active, name).Path)})
 	}
 	for _, hook := range hookfile.GitHooks {
-		if s := scriptOf(hooks.active, hook.Name); s.isStale() || !s.calls(hook) {
-			byHand = append(byHand, Fix{"add this at the top of " + report.show(s.path), hook.Line})
+		if s := githooks.ScriptOf(hooks.Active, hook.Name); s.IsStale() || !s.Calls(hook) {
+			byHand = append(byHand, Fix{"add this at the top of " + report.show(s.Path), hook.Line})
 		}
 	}
 	if byHand != nil {
 		report.addWith(byHand, Declined, "left git's hooks in %s alone: core.hooksPath is set in your %s config, and handrail changes this repository only",
-			report.show(hooks.active), hooks.scope)
+			report.show(hooks.Active), hooks.Scope)
 	}
 }
 

@@ -122,7 +122,7 @@ func TestDiagnoses(t *testing.T) {
 		"old or changed lines":     wired(".git/hooks/post-merge", "#!/bin/sh\nhandoff-guard record # handrail\n"),
 		"our hooks .* silenced":    wired(".git/config", elsewhere),
 		"silences these hooks":     {".git/config": elsewhere, preCommit: "#!/bin/sh\nmake\n"},
-		"framework runs our hooks": {preCommit: "#!/bin/sh\npre-commit hook-impl\n", ".pre-commit-config.yaml": "# handoff-guard"},
+		"framework runs our hooks": {preCommit: "#!/bin/sh\npre-commit hook-impl\n", ".pre-commit-config.yaml": "- id: handoff-guard"},
 		"lint-staged stashes":      {preCommit: "#!/bin/sh\nnpx lint-staged\n", claude: `{"x": "handrail hook"}`},
 		"claude is not wired":      {"CLAUDE.md": ""},
 		"is not an object":         {claude: `{"hooks": []}`},

@@ -9,6 +9,8 @@ import (
 
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/install/githooks"
+	"github.com/handrail/handrail/internal/install/hookfile"
 )
 
 // Uninstall takes out what Install added. What came with the clone goes only if its host is named.
@@ -36,8 +38,8 @@ func Uninstall(ctx context.Context, request Request) (report Report, err error) 
 		}
 	}
 	if w.receipt.SetHooksPath && (all || slices.Contains(request.Hosts, Git)) {
-		if theirs := hooksIn(w.hooks.active, script.isTheirs); theirs != nil {
-			report.add(Warning, "these hooks in %s will no longer run; install them again: %s", report.show(w.hooks.active), strings.Join(theirs, ", "))
+		if theirs := githooks.In(w.hooks.Active, githooks.Script.IsTheirs); theirs != nil {
+			report.add(Warning, "these hooks in %s will no longer run; install them again: %s", report.show(w.hooks.Active), strings.Join(theirs, ", "))
 		}
 		if err := w.setHooksPath(ctx, ""); err != nil {
 			return report, err
@@ -59,14 +61,19 @@ func Uninstall(ctx context.Context, request Request) (report Report, err error) 
 // scriptsToClear lists every git hook that may have a line of ours.
 func scriptsToClear(w *writer) (paths []string) {
 	for key := range w.receipt.Files {
-		if !strings.Contains(filepath.Base(key), ".") && w.inRepository(w.path(key)) {
+		if name := filepath.Base(key); (!strings.Contains(name, ".") || name == ".gitignore") && w.inRepository(w.path(key)) {
 			paths = append(paths, w.path(key))
 		}
 	}
-	for _, dir := range []string{w.hooks.active, w.hooks.standard} {
-		for _, name := range hooksIn(dir, func(script) bool { return true }) {
+	for _, dir := range []string{w.hooks.Active, w.hooks.Standard} {
+		for _, name := range githooks.In(dir, func(githooks.Script) bool { return true }) {
 			if info, err := os.Lstat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
-				paths = append(paths, files.Real(scriptOf(dir, name).path))
+				paths = append(paths, files.Real(githooks.ScriptOf(dir, name).Path))
+			}
+		}
+		for _, hook := range hookfile.GitHooks {
+			for _, ending := range githooks.MovedAside {
+				paths = append(paths, files.Real(filepath.Join(dir, hook.Name+ending)))
 			}
 		}
 	}

@@ -13,11 +13,10 @@ import (
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/install/githooks"
 	"github.com/handrail/handrail/internal/install/hookfile"
 	"github.com/handrail/handrail/internal/state"
 )
-
-const receiptName = "installed"
 
 // receipt is what install did in this clone. Our entries can be found and
 // removed without it, but not what the file looked like before they came.
@@ -41,7 +40,7 @@ type original struct {
 type writer struct {
 	repo    *git.Repo
 	gitDir  string
-	hooks   hooksDir
+	hooks   githooks.Dirs
 	dryRun  bool
 	receipt receipt
 	report  *Report
@@ -50,17 +49,17 @@ type writer struct {
 func newWriter(ctx context.Context, request Request, report *Report) (w *writer, err error) {
 	report.top = request.Repo.Top
 	w = &writer{repo: request.Repo, gitDir: files.Real(request.Repo.CommonDir()), dryRun: request.DryRun, report: report}
-	if _, err := state.InGit(w.gitDir).Load(receiptName, &w.receipt); err != nil {
+	if _, err := state.InGit(w.gitDir).Load(githooks.Receipt, &w.receipt); err != nil {
 		report.add(Warning, "%v", err)
 	}
 	if w.receipt.Files == nil {
 		w.receipt.Files = map[string]original{}
 	}
-	w.hooks, err = findHooks(ctx, w.repo)
+	w.hooks, err = githooks.Find(ctx, w.repo)
 	return w, err
 }
 
-func (w *writer) save() error { return state.InGit(w.gitDir).Save(receiptName, w.receipt) }
+func (w *writer) save() error { return state.InGit(w.gitDir).Save(githooks.Receipt, w.receipt) }
 
 func (w *writer) key(path string) string {
 	rel, _ := filepath.Rel(w.gitDir, files.Real(path)) // it fails only on another volume, where we do not write
@@ -72,7 +71,7 @@ func (w *writer) path(key string) string { return filepath.Join(w.gitDir, key) }
 func (w *writer) inRepository(path string) bool {
 	_, inTree := files.Below(w.repo.Top, path)
 	_, inGit := files.Below(w.gitDir, path)
-	return inTree || inGit
+	return inTree || inGit || slices.Contains(w.huskyDirs(), filepath.Dir(path))
 }
 
 // leftAlone reports the error, if there is one.
@@ -105,7 +104,7 @@ func (w *writer) edit(path string, h *host.Host, add func(old string) (string, e
 			return false, err
 		}
 	}
-	if err = w.apply(verb, path, old, next); err == nil && h == nil && old == nil && !w.dryRun {
+	if err = w.apply(verb, path, old, next); err == nil && strings.HasPrefix(next, "#!") && old == nil && !w.dryRun {
 		err = os.Chmod(path, 0o755)
 	}
 	return true, err
@@ -208,11 +207,13 @@ func (w *writer) tidy() error {
 		return w.save()
 	}
 	store := state.InGit(w.gitDir)
-	store.Remove(receiptName)
+	store.Remove(githooks.Receipt)
 	store.Remove("tmp")
 	_, _ = os.Remove(store.Path), os.Remove(filepath.Dir(store.Path)) // they stay if they hold other state
 	return nil
 }
+
+func read(path string) string { return githooks.Read(path) }
 
 func withoutUs(h *host.Host, content string) (string, error) {
 	if h == nil {

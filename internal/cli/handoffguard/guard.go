@@ -30,6 +30,7 @@ func check(ctx context.Context, p *cli.Program, args []string) error {
 	}
 	req.Repo, req.Caller, req.Gits = c.Repo, c.Caller, c.Repo.Callers()
 	req.SecondHook = len(hookArgs) > 0 || os.Getenv("PRE_COMMIT_COMMIT_MSG_SOURCE") != ""
+	restoreAtCommit(p, c.Repo, req.SecondHook)
 	verdict, err := guard.Commit(ctx, req)
 	if c.View.Warn(&p.Printer, verdict); verdict.Refusal == nil {
 		return err
@@ -63,6 +64,7 @@ func record(ctx context.Context, p *cli.Program, args []string) error {
 	} else if len(hookArgs) == 0 {
 		return recordEvent(ctx, p)
 	}
+	restoreHooks()
 	indexChanged := len(hookArgs) == 2 && strings.Trim(hookArgs[0]+hookArgs[1], "01") == ""
 	command, found := guard.IndexWriter(session.Gits())
 	if indexChanged && !found {

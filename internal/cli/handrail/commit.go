@@ -17,7 +17,7 @@ import (
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/guard"
 	"github.com/handrail/handrail/internal/hook"
-	"github.com/handrail/handrail/internal/install"
+	"github.com/handrail/handrail/internal/install/githooks"
 	"github.com/handrail/handrail/internal/mine"
 	"github.com/handrail/handrail/internal/shell"
 	"github.com/handrail/handrail/internal/state"
@@ -68,7 +68,7 @@ func runCommit(ctx context.Context, p *cli.Program, args []string) error {
 		return owners.Explain(err)
 	}
 	defer cleanUp()
-	result, err := mine.Commit{Request: req, Options: given, Hides: install.HidesWork(ctx, c.Repo)}.Run(ctx)
+	result, err := mine.Commit{Request: req, Options: given, Hides: githooks.HidesWork(ctx, c.Repo)}.Run(ctx)
 	if result.Restored != nil {
 		p.Print(term.Caution, term.Message{Text: "put back the unstaged work that a hook runner did not return", Items: shown(c, result.Restored)})
 	}

@@ -123,8 +123,8 @@ func (r *recording) apply(c *Change) {
 		}
 		upTo(l)
 		h := r.hunkOf(revivals, c.NewBy[j])
-		// What its writer has committed or given up is whoever's brings it back.
-		if l.committed || h.typed() && l.removed.Session == l.added.Session {
+		// What its writer has committed or given up is whoever's brings it back, unless git does and no commit removed it.
+		if l.committed && (!l.held || h.typed()) || h.typed() && l.removed.Session == l.added.Session {
 			l.added = h
 		}
 		l.text, l.live, l.flipped = c.New[j], true, h

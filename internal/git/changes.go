@@ -1,10 +1,15 @@
 package git
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/handrail/handrail/internal/parallel"
 )
 
 // Change is one path that differs between two trees.
@@ -125,17 +130,49 @@ func (r *Repo) Attributes(ctx context.Context, paths []string, names ...string) 
 // Status lists every uncommitted change within the pathspecs, with HEAD's entry as the old one
 // and the staged one as the new. Status is 'U' for a conflict, '?' if untracked, and else 'M'.
 func (r *Repo) Status(ctx context.Context, specs ...string) ([]Change, error) {
-	return r.status(ctx, "--ignore-submodules=dirty", specs)
+	return r.status(ctx, specs, "--ignore-submodules=dirty", "--untracked-files=all")
 }
 
 // Dirty is the quickest Status that misses no file of this work tree's own.
 func (r *Repo) Dirty(ctx context.Context, specs ...string) ([]Change, error) {
-	return r.status(ctx, "--ignore-submodules=all", specs)
+	// git status would do these two halves in turn.
+	var tracked []Change
+	var untracked []string
+	var trackedErr, untrackedErr error
+	index := r.indexStamp()
+	parallel.Do(
+		func() { tracked, trackedErr = r.status(ctx, specs, "--ignore-submodules=all", "--untracked-files=no") },
+		func() {
+			untracked, untrackedErr = r.listFiles(ctx, append([]string{"--others", "--exclude-standard", "--"}, specs...)...)
+		})
+	if r.indexStamp() != index { // a file that was added meanwhile may be in neither
+		return r.status(ctx, specs, "--ignore-submodules=all", "--untracked-files=all")
+	}
+	for _, path := range untracked {
+		tracked = append(tracked, Change{Status: '?', Path: path})
+	}
+	return firstOfEach(tracked), cmp.Or(trackedErr, untrackedErr)
 }
 
-func (r *Repo) status(ctx context.Context, submodules string, specs []string) (changes []Change, err error) {
-	out, err := r.run(ctx, append([]string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", submodules, "--"}, specs...)...)
-	listed := map[string]bool{}
+func (r *Repo) indexStamp() string {
+	info, err := os.Stat(cmp.Or(r.Index, filepath.Join(r.Dir, "index")))
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
+// firstOfEach mends that a path comes twice after git rm --cached.
+func firstOfEach(changes []Change) []Change {
+	listed := map[string]bool{"": true}
+	return slices.DeleteFunc(changes, func(c Change) (again bool) {
+		again, listed[c.Path] = listed[c.Path], true
+		return again
+	})
+}
+
+func (r *Repo) status(ctx context.Context, specs []string, flags ...string) (changes []Change, err error) {
+	out, err := r.run(ctx, slices.Concat([]string{"status", "--porcelain=v2", "-z", "--no-renames"}, flags, []string{"--"}, specs)...)
 	for _, line := range fields(out) {
 		var change Change
 		switch line[0] {
@@ -148,12 +185,9 @@ func (r *Repo) status(ctx context.Context, submodules string, specs []string) (c
 		case '?':
 			change = Change{Status: '?', Path: line[2:]}
 		}
-		// After git rm --cached, a path comes twice.
-		if change.Path != "" && !listed[change.Path] {
-			changes, listed[change.Path] = append(changes, change), true
-		}
+		changes = append(changes, change)
 	}
-	return changes, err
+	return firstOfEach(changes), err
 }
 
 // Old is the entry that the change starts from.

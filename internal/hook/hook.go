@@ -12,6 +12,7 @@ import (
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/parallel"
 	"github.com/handrail/handrail/internal/settings"
 	"github.com/handrail/handrail/internal/state"
 	"github.com/handrail/handrail/internal/term"
@@ -26,8 +27,11 @@ type Answer struct {
 	Written []string
 }
 
-// Part answers an event for one program, in at most room bytes. What is for the person goes to log.
-type Part func(ctx context.Context, log *term.Printer, event *host.Event, room int) (Answer, error)
+// Part answers an event for one program. What is for the person goes to log.
+type Part func(ctx context.Context, log *term.Printer, event *host.Event, turn Turn) (Answer, error)
+
+// Turn waits until the earlier parts are done, and returns the bytes that they leave of the reply.
+type Turn func() (room int)
 
 // Parts are the programs that a binary answers for. Any may be nil.
 type Parts struct{ Guard, Edits, Leaves Part }
@@ -43,20 +47,31 @@ func (p Parts) Reply(ctx context.Context, log *term.Printer, event *host.Event) 
 		ctx, cancel = withEventTime(ctx, event)
 		defer cancel()
 	}
-	if p.Guard != nil {
-		if guard, guardErr = p.Guard(ctx, log, event, host.ReplyLimit); guard.Objects && event.Kind == host.BeforeTool {
-			return event.Reply(guard.Text, true), nil
-		}
+	recorded, edit := func() {}, *event
+	record := func() {
+		guard, guardErr = p.Guard(ctx, log, event, func() int { return host.ReplyLimit })
 		guard.Text = strings.TrimSpace(guard.Text + "\n" + unchecked(ctx, event))
 	}
-	if p.Edits != nil && !event.Failed {
-		edit := *event
+	switch {
+	case p.Guard == nil:
+	case event.Kind == host.AfterTool && !event.Opaque: // its files are known, so the tools need not wait
+		recorded = parallel.Start(record)
+	default:
+		if record(); guard.Objects && event.Kind == host.BeforeTool {
+			return event.Reply(guard.Text, true), nil
+		}
 		edit.Edited = slices.Concat(event.Edited, guard.Written)
-		edits, editsErr = p.Edits(ctx, log, &edit, host.ReplyLimit-len(guard.Text)-2)
 	}
+	if p.Edits != nil && !event.Failed {
+		edits, editsErr = p.Edits(ctx, log, &edit, func() int {
+			recorded()
+			return host.ReplyLimit - len(guard.Text) - 2
+		})
+	}
+	recorded()
 	message := strings.TrimSpace(edits.Text + "\n\n" + guard.Text)
 	if p.Leaves != nil {
-		leaves, leavesErr = p.Leaves(ctx, log, event, host.ReplyLimit-len(message)-2)
+		leaves, leavesErr = p.Leaves(ctx, log, event, func() int { return host.ReplyLimit - len(message) - 2 })
 	}
 	message, err := strings.TrimSpace(message+"\n\n"+leaves.Text), cmp.Or(editsErr, guardErr, leavesErr)
 	debug.Log("reply", "bytes", len(message), "objects", edits.Objects)

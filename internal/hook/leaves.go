@@ -13,8 +13,8 @@ import (
 const leafTag = "leaf-agents-md"
 
 // Leaves is deliver-leaf's Part.
-func Leaves(_ context.Context, log *term.Printer, event *host.Event, room int) (Answer, error) {
-	return Answer{Text: Deliver(log, leaf.Due(event), room)}, nil
+func Leaves(_ context.Context, log *term.Printer, event *host.Event, turn Turn) (Answer, error) {
+	return Answer{Text: Deliver(log, leaf.Due(event), turn())}, nil
 }
 
 // Deliver claims and words the leaves that fit in room bytes. The others stay due.

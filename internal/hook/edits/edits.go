@@ -34,12 +34,16 @@ type BadInput struct{ error }
 
 // Part checks the files that an event edited. Of req it takes the flags.
 func Part(req check.Request) hook.Part {
-	return func(ctx context.Context, _ *term.Printer, event *host.Event, room int) (hook.Answer, error) {
+	return func(ctx context.Context, _ *term.Printer, event *host.Event, turn hook.Turn) (hook.Answer, error) {
 		stopping := event.Kind == host.TurnEnd && !event.Continued
 		if !stopping && (event.Kind != host.AfterTool || len(event.Edited) == 0) {
 			return hook.Answer{}, nil
 		}
-		req.Dir, req.Paths, req.Agent = files.Real(event.Dir), event.Edited, &check.Agent{Session: event.Session, Caller: func() session.Session { return session.Of(event) }, Stopping: stopping}
+		caller := func() session.Session {
+			turn() // the edit must be in the journal before that is read or written
+			return session.Of(event)
+		}
+		req.Dir, req.Paths, req.Agent = files.Real(event.Dir), event.Edited, &check.Agent{Session: event.Session, Caller: caller, Stopping: stopping}
 		result, err := check.Run(ctx, req)
 		result.Notices = slices.DeleteFunc(result.Notices, func(n report.Notice) bool {
 			return n.Standing && event.Session != "" && !state.FirstTime(event.Session, "told-"+state.Key(n.String()))
@@ -52,7 +56,7 @@ func Part(req check.Request) hook.Part {
 			}
 			return hook.Answer{}, BadInput{errors.New(strings.Join(term.Cap(causes), "; "))}
 		}
-		return hook.Answer{Text: word(result, req.DryRun, room), Objects: len(result.Findings) > 0}, err
+		return hook.Answer{Text: word(result, req.DryRun, turn()), Objects: len(result.Findings) > 0}, err
 	}
 }
 

@@ -154,7 +154,8 @@ func (s step) destroys() bool {
 		if s.runsAnother() {
 			return slices.ContainsFunc(s.argv, func(word string) bool { return text.Among(word, "-delete rm mv git") || s.program() == "eval" })
 		}
-		return text.Among(s.program(), "rm mv unlink")
+		return text.Among(s.program(), "rm mv unlink") || s.program() == "patch" &&
+			slices.ContainsFunc(s.argv, func(word string) bool { return strings.HasPrefix(word, "-R") || word == "--reverse" })
 	case "stash":
 		return s.pushesStash()
 	case "reset":

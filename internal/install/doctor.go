@@ -80,7 +80,6 @@ func diagnoseGit(repo *git.Repo, hooks githooks.Dirs, hasAgents bool, report *Re
 		report.problem(avoidStash, "%s %s", runner, stashes)
 	}
 	if journal.Open(repo, session.Session{}, nil).LastScanWasSlow() {
-		report.add(Note, "git status takes over 150 ms here, so an agent's command is checked only for the paths that it names; "+
-			"to speed it up: git config core.untrackedCache true")
+		report.add(Note, "git status takes over 150 ms here, so an agent's command is checked only for the paths that it names")
 	}
 }

@@ -35,6 +35,8 @@ func TestHookRunners(t *testing.T) {
 
 func TestCopies(t *testing.T) { runScripts(t, "copies") }
 
+func TestEnforced(t *testing.T) { runScripts(t, "enforced") }
+
 func TestShadow(t *testing.T) { runScripts(t, "shadow") }
 
 func TestFaults(t *testing.T) { runScripts(t, "faults") }

@@ -67,7 +67,7 @@ func (c *collector) skipped(f *file, job *tool.Job, why *report.Skip) {
 		c.notice(report.Notice{Kind: report.Skipped, Path: f.Path, Outcome: report.PassedOver, Cause: why})
 	case report.NotInstalled, report.TooOld:
 		c.notice(report.Notice{Kind: report.Skipped, Cause: why, Standing: true})
-	case report.Obstacle:
+	case report.Obstacle, report.UnknownFlags:
 		c.notice(report.Notice{Kind: report.Skipped, Outcome: undone(job), Cause: why, Standing: true})
 	case report.UnstagedBuild, report.BrokenBuild:
 		c.notice(report.Notice{Kind: report.Skipped, Outcome: undone(job), Cause: why})

@@ -71,15 +71,15 @@ func place(job *tool.Job, top string, hasProjects bool) (target, error) {
 		return target{Job: job, Dir: workspace.Dir()}, nil
 	case manifest != "":
 		return target{Job: job, Dir: filepath.Dir(manifest)}, nil
-	case job.Hook == nil && (hasProjects || claimsOtherKinds(job)):
+	case job.Use == nil && (hasProjects || claimsOtherKinds(job)):
 		return target{Job: job, Dir: job.From, loose: true}, nil
 	}
 	return target{Job: job, Dir: top, loose: true}, nil
 }
 
 // claimsOtherKinds reports whether a config brings in more than the files that call for it, as
-// prettier's does Markdown. A pre-commit hook keeps a tool to the hook's own files.
-func claimsOtherKinds(job *tool.Job) bool { return job.Tool.Init.Files != nil && job.Hook == nil }
+// prettier's does Markdown. A command of the repository's keeps a tool to its own files.
+func claimsOtherKinds(job *tool.Job) bool { return job.Tool.Init.Files != nil && job.Use == nil }
 
 func (t target) holds(path string) bool {
 	return strings.HasPrefix(path, t.Dir+string(filepath.Separator))

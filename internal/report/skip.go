@@ -27,7 +27,8 @@ const (
 	NotConfigured Reason = "not configured"
 	NoLinting     Reason = "its config does not ask for linting"
 	NoOptIn       Reason = "its config does not opt in to formatting"
-	HookOmits     Reason = "its hook in .pre-commit-config.yaml leaves this file out"
+	HookOmits     Reason = "its hook in %s leaves this file out"
+	CommandOmits  Reason = "the repository runs it on other files only, as in %s: %s"
 	ToolIgnores   Reason = "its own rules ignore this file"
 	FrameworkRuns Reason = "the pre-commit framework runs it already"
 	Superseded    Reason = "%s formats this file instead: %s"
@@ -41,6 +42,7 @@ const (
 	StandardAbsent Reason = "%s is not installed"
 	TooOld         Reason = "%s %s is too old: the oldest version that works is %s"
 	Obstacle       Reason = "%s: %s"
+	UnknownFlags   Reason = "%s: %s runs it with flags that cannot be known (%s)"
 	PartlyStaged   Reason = "it is partly staged, and %s sees only the work tree"
 	UnstagedBuild  Reason = "%s cannot build the work tree, where %s has unstaged changes"
 	BrokenBuild    Reason = "%s cannot build the code: %s"
@@ -77,8 +79,10 @@ func (s *Skip) LogValue() slog.Value {
 	switch {
 	case s == nil:
 		return slog.StringValue("")
-	case s.Reason == Obstacle, s.Reason == BrokenBuild, s.Reason == NeverReadable:
+	case s.Reason == Obstacle, s.Reason == BrokenBuild, s.Reason == NeverReadable, s.Reason == CommandOmits:
 		s = s.Reason.Skip(s.details[0], "(cause not logged)")
+	case s.Reason == UnknownFlags:
+		s = s.Reason.Skip(s.details[0], s.details[1], "not logged")
 	}
 	return slog.StringValue(s.Error())
 }

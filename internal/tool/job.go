@@ -8,17 +8,18 @@ import (
 
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/tool/enforced"
 	"github.com/handrail/handrail/internal/tool/precommit"
 )
 
 // Basis is how strongly a repository asks for a tool, weakest first.
 type Basis int
 
-// Up to Hooked, a formatter is a convention, and formats only new or clean files.
+// Up to Run, a formatter is a convention, and formats only new or clean files.
 const (
 	Unwanted Basis = iota
 	Standard       // the language's own formatter
-	Hooked         // run by the pre-commit config
+	Run            // named by a command of the repository's
 	OptIn          // asked for by the tool's own config
 	Enabled        // asked for in our settings
 )
@@ -29,7 +30,9 @@ type Job struct {
 	Command *Command
 	Setup
 	Basis Basis
-	// Hook is the pre-commit hook that runs the same command on these files.
+	// Use is the repository's own command that the job follows, if any.
+	Use *enforced.Use
+	// Hook is a pre-commit hook that runs the tool in this role on these files.
 	Hook *precommit.Hook
 	// Identity is equal for jobs that run the same way, and so can share a batch.
 	Identity string
@@ -41,6 +44,7 @@ type Job struct {
 type jobKey struct {
 	dir     string
 	command *Command
+	use     *enforced.Use
 	hook    *precommit.Hook
 }
 
@@ -64,12 +68,16 @@ func (j *Job) Role() string {
 func (j *Job) Why() string {
 	if j.Basis == OptIn && !j.Formats() {
 		return "configured"
+	} else if j.Basis == Run && j.Use.Rank == enforced.Listed {
+		return "named in " + j.Use.Source
+	} else if j.Basis == Run {
+		return "run by " + j.Use.Source
 	}
-	return [...]string{"", "the language's standard formatter", "run by " + precommit.FileName, "opted in to by its config", "enabled in " + settings.FileName}[j.Basis]
+	return [...]string{"", "the language's standard formatter", "", "opted in to by its config", "enabled in " + settings.FileName}[j.Basis]
 }
 
 func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
-	job = &Job{Tool: tool, Command: key.command, Hook: key.hook, timeLimit: p.Settings.Limits.ToolTime.Duration}
+	job = &Job{Tool: tool, Command: key.command, Use: key.use, Hook: key.hook, timeLimit: p.Settings.Limits.ToolTime.Duration}
 	job.Setup = Setup{Search: p.search, From: key.dir, Copy: new(Copy), Dir: cmp.Or(p.Top, key.dir)}
 	enabled := p.switched(tool)
 	if enabled != nil && !*enabled {
@@ -82,16 +90,19 @@ func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 	if job.Basis, job.unwanted = basis(job, enabled != nil); job.unwanted != nil {
 		return job, nil
 	}
-	if job.Hook != nil {
-		job.Flags = job.Hook.Flags(tool.Binaries(), slices.Concat(job.Command.Drop, job.Command.Verbs))
+	if job.Use != nil {
+		job.Flags, job.Dir = slices.Clone(job.Use.Flags), job.Use.WorkDir
 	}
-	// The paths in a hook's flags are meant from the top.
+	// The paths in a command's flags are meant from where it runs.
 	if job.Config != nil && len(job.Flags) == 0 {
 		job.Dir = job.Config.Dir()
 	}
 	job.Copy = p.locate(job)
 	if job.Command.Tune != nil {
 		job.Command.Tune(&job.Setup)
+	}
+	if job.Use != nil && job.Dir != job.Use.WorkDir {
+		job.Flags = anchored(job.Flags, job.Use)
 	}
 	job.Identity = strings.Join(slices.Concat([]string{tool.Name, job.Program, job.Dir}, job.Lead, job.Env, job.BatchArgs(nil)), "\x00")
 	return job, nil
@@ -117,8 +128,8 @@ func basis(job *Job, enabled bool) (Basis, *report.Skip) {
 		return Enabled, nil
 	case wanted && (!job.Formats() || job.Config.OptsIn()):
 		return OptIn, nil
-	case job.Hook != nil:
-		return Hooked, nil
+	case job.Use != nil && (!job.Use.Unknown || !job.Tool.Convention):
+		return Run, nil
 	case job.Tool.Convention && job.Formats():
 		return Standard, nil
 	case job.Config == nil:

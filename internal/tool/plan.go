@@ -7,14 +7,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/handrail/handrail/configdetect"
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/settings"
 	"github.com/handrail/handrail/internal/text"
-	"github.com/handrail/handrail/internal/tool/precommit"
+	"github.com/handrail/handrail/internal/tool/enforced"
 )
 
 // Planner decides which tools run on the files of one work tree. It is not for concurrent use.
@@ -27,21 +26,19 @@ type Planner struct {
 
 	search *configdetect.Search
 	tools  []*Tool
-	hooks  func() ([]*precommit.Hook, error)
 	jobs   map[jobKey]*Job
 	byKind map[[2]string][]*Tool
+
+	index     *enforced.Index
+	parsed    map[useKey]*enforced.Use
+	usesByDir map[jobKey][]*enforced.Use
 }
 
 // NewPlanner chooses among tools for the work tree at top.
 func NewPlanner(search *configdetect.Search, top string, s settings.Settings, tools []*Tool) *Planner {
 	return &Planner{
 		Top: top, Settings: s, search: search, tools: tools, jobs: map[jobKey]*Job{}, byKind: map[[2]string][]*Tool{},
-		hooks: sync.OnceValues(func() ([]*precommit.Hook, error) {
-			if top == "" {
-				return nil, nil
-			}
-			return precommit.Load(search, top)
-		}),
+		index: newIndex(top, tools), parsed: map[useKey]*enforced.Use{}, usesByDir: map[jobKey][]*enforced.Use{},
 	}
 }
 
@@ -90,11 +87,11 @@ func (p *Planner) Plan(f File) (Plan, error) {
 	for _, tool := range p.handlers(f.Rel, interpreter) {
 		for _, command := range []*Command{tool.Sort, tool.Format, tool.Lint} {
 			if command != nil && (command.Files == nil || Matches(command.Files, f.Rel)) {
-				step, err := p.step(tool, command, f, interpreter)
+				steps, err := p.steps(tool, command, f, interpreter)
 				if err != nil {
 					return Plan{Skip: plan.Skip}, err
 				}
-				plan.Steps = append(plan.Steps, step)
+				plan.Steps = append(plan.Steps, steps...)
 			}
 		}
 	}
@@ -138,44 +135,44 @@ func (p *Planner) handlers(rel, interpreter string) []*Tool {
 	return slices.DeleteFunc(slices.Clone(p.byKind[kind]), func(t *Tool) bool { return !t.Handles(rel, interpreter) })
 }
 
-// step skips a command that nothing in the repository asks for.
-func (p *Planner) step(tool *Tool, command *Command, f File, interpreter string) (Step, error) {
-	hooks, err := p.hooks()
+// steps has one for each set of flags with which the repository runs the command on the file.
+// It skips a command that nothing asks for, or that is run on other files only.
+func (p *Planner) steps(tool *Tool, command *Command, f File, interpreter string) (steps []Step, err error) {
+	all, err := p.usesIn(filepath.Dir(f.Path), tool, command)
 	if err != nil {
-		return Step{}, err
+		return nil, err
 	}
-	key, hooked := jobKey{dir: filepath.Dir(f.Path), command: command}, false
-	var filterErr error
-	for _, hook := range hooks {
-		if key.hook == nil && runs(hook, tool, command) {
-			covers, err := hook.Covers(f.Rel, interpreter)
-			if hooked = true; covers || err != nil {
-				key.hook, filterErr = hook, err
-			}
+	uses, filterErr := covering(all, f, interpreter)
+	if len(uses) == 0 {
+		job, err := p.job(tool, keysFor(f, tool, command, nil)[0])
+		if err != nil {
+			return nil, err
+		} else if job.Basis == OptIn {
+			// Only now is it worth a look at every package.
+			all = slices.Concat(all, p.uses(p.index.InWorkspace(tool.Binaries()), tool, command))
+			uses, filterErr = covering(all, f, interpreter)
+		}
+		if len(all) > 0 && len(uses) == 0 && job.Basis != Enabled {
+			return []Step{{Job: job, Skip: leftOutBy(all[0])}}, nil
 		}
 	}
-	if p.jobs[key] == nil {
-		if p.jobs[key], err = p.newJob(tool, key); err != nil {
-			return Step{}, err
+	for _, key := range keysFor(f, tool, command, uses) {
+		job, err := p.job(tool, key)
+		if err != nil {
+			return nil, err
+		} else if filterErr != nil {
+			job.Obstacle = filterErr.Error()
 		}
+		steps = append(steps, Step{Job: job, Skip: job.unwanted})
 	}
-	job := p.jobs[key]
-	if filterErr != nil {
-		job.Obstacle = precommit.FileName + ": " + filterErr.Error()
-	}
-	if hooked && key.hook == nil && job.Basis != Enabled {
-		return Step{Job: job, Skip: report.HookOmits.Skip()}, nil
-	}
-	return Step{Job: job, Skip: job.unwanted}, nil
+	return steps, nil
 }
 
-// runs reports whether a pre-commit hook runs the tool in the command's role.
-func runs(hook *precommit.Hook, tool *Tool, command *Command) bool {
-	words, named := hook.After(tool.Binaries())
-	if !named || len(command.Hooks) == 0 {
-		return slices.Contains(command.Hooks, hook.ID)
+func (p *Planner) job(tool *Tool, key jobKey) (_ *Job, err error) {
+	if p.jobs[key] == nil {
+		p.jobs[key], err = p.newJob(tool, key)
 	}
-	return command.Verbs == nil || slices.ContainsFunc(words, func(word string) bool { return slices.Contains(command.Verbs, word) })
+	return p.jobs[key], err
 }
 
 // keepOne leaves one tool in the role. It prefers the stronger basis, then the nearer config, then the earlier tool.
@@ -195,6 +192,10 @@ func keepOne(steps []Step, role string) {
 	slices.SortStableFunc(rivals, func(a, b *Step) int { return cmp.Or(int(b.Basis-a.Basis), nearness(b)-nearness(a)) })
 	for _, loser := range rivals[min(1, len(rivals)):] {
 		winner, rule := rivals[0], "it comes first in the catalogue"
+		// Where golangci-lint enforces gofumpt, few install it, and gofmt does part of its work.
+		if winner.Basis == Run && winner.Hook == nil && winner.Program == "" && loser.Tool.Convention {
+			continue
+		}
 		if winner.Basis != loser.Basis {
 			rule = "it is " + winner.Why()
 		} else if nearness(winner) != nearness(loser) {
@@ -209,7 +210,7 @@ func (p *Planner) whyUnwanted(job *Job, f File) *report.Skip {
 	switch {
 	case job.Ignores != nil && job.Ignores(f.Path):
 		return report.ToolIgnores.Skip()
-	case job.Hook != nil && p.RunByFramework != nil && p.RunByFramework(job.Hook.ID):
+	case job.Use != nil && job.Use.Hook != nil && p.RunByFramework != nil && p.RunByFramework(job.Hook.ID):
 		return report.FrameworkRuns.Skip()
 	}
 	return nil
@@ -220,6 +221,8 @@ func (p *Planner) whyUnable(job *Job, f File) *report.Skip {
 	switch {
 	case job.Formats() && p.Top == "":
 		return report.OutsideGit.Skip()
+	case job.Basis == Run && job.Use.Unknown:
+		return report.UnknownFlags.Skip(job.Tool.Name, job.Use.Source, job.Use.String())
 	case job.Program == "" && job.Basis == Standard && job.Config == nil:
 		return report.StandardAbsent.Skip(job.Tool.Name)
 	case job.Program == "":

@@ -85,11 +85,13 @@ type Command struct {
 
 	// Hooks are the ids under which the pre-commit framework runs this command.
 	Hooks []string
-	// Verbs tell this command from the program's others, in the entry of a local hook.
+	// Verbs tell this command from the program's others, where the repository runs it.
 	Verbs []string
-	// Drop names flags of such a hook to leave out, beyond those that no tool
+	// Drop names flags of such a command to leave out, beyond those that no tool
 	// is given. A trailing "=" marks one that takes a value.
 	Drop []string
+	// Valued names flags that take a value which may look like a path, if their names do not show it.
+	Valued []string
 	// Tune adapts the run to the config.
 	Tune func(*Setup)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/internal/text"
 	"github.com/handrail/handrail/internal/tool"
 )
 
@@ -23,7 +24,10 @@ var clippy = tool.Tool{
 		OnDisk: true,
 		Unit:   func(string) string { return "" },
 		Hooks:  []string{"clippy"},
+		Drop:   []string{"--manifest-path=", "-p=", "--package=", "--exclude=", "--target=", "--target-dir=", "--profile=", "--allow-dirty", "--allow-staged"},
+		Valued: []string{"--features", "-A", "-W", "-D", "-F"},
 		Tune: func(s *tool.Setup) {
+			ranIn := s.Dir
 			crate, lock := nearest(s, s.From, cargoPackage), s.Search.File(s.From, "Cargo.lock")
 			if crate == nil || lock == "" {
 				s.Obstacle = "there is no Cargo.lock, and cargo would create one; run cargo build first"
@@ -31,7 +35,8 @@ var clippy = tool.Tool{
 			}
 			s.Dir, s.Env = filepath.Dir(lock), []string{noRustupDownloads}
 			// A denied lint would stop the build, and hide the other targets' findings.
-			s.Flags, s.Tail = []string{"--manifest-path", crate.Path}, []string{"--", "--cap-lints", "warn"}
+			features, levels := clippyFlags(s.Flags, ranIn == crate.Dir())
+			s.Flags, s.Tail = append(features, "--manifest-path", crate.Path), append([]string{"--", "--cap-lints", "warn"}, levels...)
 			if os.Getenv("CARGO_TARGET_DIR") == "" {
 				s.BuildDir, s.BuildDirEnv = filepath.Join(s.Dir, "target"), "CARGO_TARGET_DIR"
 			}
@@ -61,6 +66,27 @@ var clippy = tool.Tool{
 			return found, err
 		},
 	},
+}
+
+// clippyFlags picks, from the repository's command, the features and the levels of lints.
+// We check one crate at a time, so a list of features holds only if it is that crate's.
+func clippyFlags(flags []string, ownCrate bool) (features, levels []string) {
+	for i, flag := range flags {
+		name, _, joined := strings.Cut(flag, "=")
+		whole := flags[i:min(i+2, len(flags))]
+		if joined || len(flag) > 2 && flag[1] != '-' {
+			whole = whole[:1]
+		}
+		switch {
+		case flag == "--all-features", flag == "--no-default-features" && ownCrate:
+			features = append(features, flag)
+		case name == "--features" && ownCrate:
+			features = append(features, whole...)
+		case text.Among(name, "--allow --warn --deny --forbid") || text.Among(flag[:min(2, len(flag))], "-A -W -D"):
+			levels = append(levels, whole...)
+		}
+	}
+	return features, levels
 }
 
 type rustSpan struct {

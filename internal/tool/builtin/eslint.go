@@ -24,7 +24,7 @@ var eslint = tool.Tool{
 		Batch: []string{},
 		Codes: []int{1},
 		Hooks: []string{"eslint"},
-		Drop:  []string{"-f=", "-o=", "--max-warnings="},
+		Drop:  []string{"-f=", "-o=", "--max-warnings=", "--ext=", "--concurrency=", "--no-error-on-unmatched-pattern"},
 		Tune: func(s *tool.Setup) {
 			if flat := s.Search.File(s.From, eslintFlatConfigs...); flat != "" {
 				// Where there is a flat config, every eslint disregards the older kind.

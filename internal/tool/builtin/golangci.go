@@ -20,7 +20,7 @@ var golangciLint = tool.Tool{
 		Unit:   goPackage,
 		Hooks:  []string{"golangci-lint", "golangci-lint-full", "golangci-lint-mod", "golangci-lint-pkg", "golangci-lint-repo-mod", "golangci-lint-repo-pkg"},
 		Verbs:  []string{"run"},
-		Drop:   []string{"--new-from-rev=", "--new", "-n"},
+		Drop:   []string{"--new-from-rev=", "--new-from-merge-base=", "--new-from-patch=", "--whole-files", "--timeout=", "--new", "-n"},
 		Tune: func(s *tool.Setup) {
 			inGoModule(s)
 			if s.Config != nil {

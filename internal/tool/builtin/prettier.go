@@ -35,7 +35,7 @@ var prettier = tool.Tool{
 		Batch: []string{"--list-different"},
 		Codes: []int{1, 2},
 		Hooks: []string{"prettier"},
-		Drop:  []string{"-w", "-l", "-c", "-u", "--ignore-unknown", "--log-level="},
+		Drop:  []string{"-w", "-l", "-c", "-u", "--ignore-unknown", "--no-error-on-unmatched-pattern", "--experimental-cli", "--debug-check"},
 		Tune: func(s *tool.Setup) {
 			isolate(s, "--no-config")
 			// It looks for ignore files only where it runs. Prettier 2 takes the last one given.

@@ -15,11 +15,12 @@ var shellcheck = tool.Tool{
 	Interpreters: []string{"sh", "bash", "dash", "ksh", "bats"},
 	Configs:      named(".shellcheckrc", "shellcheckrc"),
 	Lint: &tool.Command{
-		Args:  []string{"--format=json1"},
-		Stdin: []string{"-"},
-		Codes: []int{1},
-		Hooks: []string{"shellcheck"},
-		Drop:  []string{"-f=", "-a", "--check-sourced"},
+		Args:   []string{"--format=json1"},
+		Stdin:  []string{"-"},
+		Codes:  []int{1},
+		Hooks:  []string{"shellcheck"},
+		Drop:   []string{"-f=", "-a", "--check-sourced", "-C"},
+		Valued: []string{"-s", "-P", "-S", "-e", "-o"},
 		Tune: func(s *tool.Setup) {
 			isolate(s, "--norc")
 			if s.Config != nil && s.Config.Dir() != s.Dir {

@@ -22,6 +22,7 @@ var shfmt = tool.Tool{
 		Wanted: editorConfigNamesShfmt,
 		Hooks:  []string{"shfmt", "shfmt-src", "shfmt-docker"},
 		Drop:   []string{"-w", "-l", "-d", "--list"},
+		Valued: []string{"-ln", "-i"},
 		Tune: func(s *tool.Setup) {
 			property := editorConfig(s)
 			s.Ignores = func(path string) bool { return property(path, "ignore") == "true" }

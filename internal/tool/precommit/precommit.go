@@ -1,42 +1,45 @@
-// Package precommit reads which tools a repository's .pre-commit-config.yaml
-// runs, on which files and with which flags.
+// Package precommit reads the hooks that pre-commit or prek runs at commit.
 package precommit
 
 import (
-	"cmp"
 	"fmt"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/handrail/handrail/configdetect"
 	"github.com/handrail/handrail/configdetect/input"
-	"github.com/handrail/handrail/internal/tool/pyregexp"
+	"github.com/handrail/handrail/internal/tool/fileset"
 )
 
-// FileName is the framework's config, at the top of a work tree.
+// FileName is the framework's usual config, at the top of a work tree.
 const FileName = ".pre-commit-config.yaml"
+
+// FileNames are the configs that prek reads, in its order of precedence.
+var FileNames = []string{"prek.toml", FileName, ".pre-commit-config.yml"}
 
 // Hook is one entry that runs at commit.
 type Hook struct {
 	ID, Repo, Rev string
+	// Source is the name of the config that has it.
+	Source string
 	// Dependencies are its additional_dependencies.
-	Dependencies []string
+	Dependencies []string `json:",omitempty"`
 
-	search *configdetect.Search
-	top    string
-	// entry is a local hook's command, in words.
-	entry, args []string
-	// ownOperands is set if the hook is not given file names, and so may name its own.
-	ownOperands                 bool
-	files, excludes             []string
-	types, anyTypes, otherTypes []string
+	// Entry is its command, unless the hook's repository supplies that.
+	Entry string   `json:"-"`
+	Args  []string `json:"-"`
+	// Files set it off, and are added to its command if PassFilenames is set.
+	Files         fileset.Set `json:"-"`
+	PassFilenames bool        `json:"-"`
 }
 
 // Load returns the hooks of the work tree at top.
 func Load(search *configdetect.Search, top string) ([]*Hook, error) {
-	config, err := search.Config(top, configdetect.Candidate{Name: FileName, Section: "."})
+	var candidates []configdetect.Candidate
+	for _, name := range FileNames {
+		candidates = append(candidates, configdetect.Candidate{Name: name, Section: "."})
+	}
+	config, err := search.Config(top, candidates...)
 	var hooks []*Hook
 	for _, repo := range tables(config.Value("repos")) {
 		for _, entry := range tables(repo["hooks"]) {
@@ -48,22 +51,23 @@ func Load(search *configdetect.Search, top string) ([]*Hook, error) {
 				continue
 			}
 			hooks = append(hooks, &Hook{
-				search: search, top: top,
 				ID:   strings.Join(texts(entry["id"]), ""),
 				Repo: strings.Join(texts(repo["repo"]), ""), Rev: strings.Join(texts(repo["rev"]), ""),
-				Dependencies: texts(entry["additional_dependencies"]),
-				ownOperands:  entry["pass_filenames"] == false,
-				entry:        strings.Fields(strings.Join(texts(entry["entry"]), "")),
-				args:         texts(entry["args"]),
-				files:        append(config.Strings("files"), texts(entry["files"])...),
-				excludes:     append(config.Strings("exclude"), texts(entry["exclude"])...),
-				types:        texts(entry["types"]), anyTypes: texts(entry["types_or"]), otherTypes: texts(entry["exclude_types"]),
+				Source:        config.Candidate.Name,
+				Dependencies:  texts(entry["additional_dependencies"]),
+				Entry:         strings.Join(texts(entry["entry"]), ""),
+				Args:          texts(entry["args"]),
+				PassFilenames: entry["pass_filenames"] != false,
+				Files: fileset.Set{
+					Only: patterns(config.Value("files"), entry["files"]), Except: patterns(config.Value("exclude"), entry["exclude"]),
+					Types: texts(entry["types"]), AnyTypes: texts(entry["types_or"]), OtherTypes: texts(entry["exclude_types"]),
+				},
 			})
 		}
 	}
 	for _, hook := range hooks {
-		for _, pattern := range slices.Concat(hook.files, hook.excludes) {
-			if err := input.CheckRegexp(pattern); err != nil {
+		for _, pattern := range slices.Concat(hook.Files.Only, hook.Files.Except) {
+			if err := input.CheckRegexp(pattern.Regexp); err != nil {
 				return nil, fmt.Errorf("%s: %w", config.Path, err)
 			}
 		}
@@ -71,89 +75,18 @@ func Load(search *configdetect.Search, top string) ([]*Hook, error) {
 	return hooks, err
 }
 
-// Covers reports whether the hook's filters let the file at rel through, or why that cannot be told.
-func (h *Hook) Covers(rel, interpreter string) (covers bool, err error) {
-	matches := func(pattern string) bool {
-		matched, failure := pyregexp.Search(pattern, rel)
-		err = cmp.Or(err, failure)
-		return matched
-	}
-	tags := tagsOf(rel, interpreter)
-	tagged := func(tag string) bool { return slices.Contains(tags, tag) }
-	covers = all(h.files, matches) && !slices.ContainsFunc(h.excludes, matches) &&
-		all(h.types, tagged) && !slices.ContainsFunc(h.otherTypes, tagged) &&
-		(h.anyTypes == nil || slices.ContainsFunc(h.anyTypes, tagged))
-	return covers, err
-}
-
-// tagsOf follows the framework's names for types, most of which are extensions.
-func tagsOf(rel, interpreter string) []string {
-	kind := strings.ToLower(strings.TrimPrefix(path.Ext(rel), ".")) + interpreter
-	tags := []string{"file", "text", kind}
-	for tag, kinds := range map[string]string{
-		"python": "py pyw", "jupyter": "ipynb", "javascript": "js mjs cjs", "ts": "mts cts", "rust": "rs", "yaml": "yml",
-		"html": "htm", "markdown": "md", "shell": "sh bash dash ksh bats", "c++": "cc cp cpp cxx c++ ccm cppm cxxm c++m h hh hpp hxx", "c": "h", "terraform": "tf tfvars",
-	} {
-		if slices.Contains(strings.Fields(kinds), kind) {
-			tags = append(tags, tag)
+// patterns reads filters: each a regular expression, or prek's table of globs.
+func patterns(values ...any) (found []fileset.Pattern) {
+	for _, value := range values {
+		if table, ok := value.(map[string]any); ok {
+			found = append(found, fileset.Pattern{Globs: fileset.Spanning(texts(table["glob"]))})
+			continue
+		}
+		for _, expression := range texts(value) {
+			found = append(found, fileset.Pattern{Regexp: expression})
 		}
 	}
-	return tags
-}
-
-// After returns the words that a local hook puts after one of the programs,
-// and whether its entry names one.
-func (h *Hook) After(programs []string) (words []string, named bool) {
-	at := slices.IndexFunc(h.entry, func(word string) bool { return slices.Contains(programs, path.Base(word)) })
-	if at < 0 {
-		return nil, false
-	}
-	return slices.Concat(h.entry[at+1:], h.args), true
-}
-
-// Flags returns the hook's arguments to one of the programs, without
-// those that would fix, write, or change what the tool prints. drop adds to
-// them; a trailing "=" marks a flag that takes a value.
-func (h *Hook) Flags(programs, drop []string) (kept []string) {
-	args, named := h.After(programs)
-	if forShell := strings.ContainsAny(strings.Join(h.entry, ""), `'"\$;&|`); !named || forShell || h.ownOperands {
-		args = h.args
-	}
-	drop = append([]string{
-		"--write", "--in-place", "--check", "--diff", "--list-different", "--watch", "--add-noqa", "--show-fixes",
-		"--quiet", "-q", "--verbose", "-v", "--color", "--format=", "--output-format=", "--output-file=", "--fix-type=",
-		"--cache-location=", "--cache-dir=", "--cache-strategy=", "--cache",
-	}, drop...)
-	flagAt := -2
-	for i := 0; i < len(args); i++ {
-		name, _, hasValue := strings.Cut(args[i], "=")
-		name, _, hasSpacedValue := strings.Cut(name, " ")
-		family := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
-		switch {
-		case slices.Contains(drop, name+"="):
-			if !hasValue && !hasSpacedValue {
-				i++
-			}
-		case slices.Contains(drop, name), name == "--":
-		case name != "--fixable" && slices.ContainsFunc([]string{"--fix", "--no-fix", "--apply", "--unsafe", "--exit-"}, family):
-		case family("-"):
-			if kept = append(kept, args[i]); !hasValue {
-				flagAt = i
-			}
-		case i != flagAt+1, name == ".", name == "./...":
-			// An operand, which a formatter would rewrite in place.
-		case strings.Contains(args[i], "*") || h.search.Has(filepath.Join(h.top, args[i])):
-			// Joined, it is the flag's value or an error, and never an operand.
-			kept[len(kept)-1] += "=" + args[i]
-		default:
-			kept = append(kept, args[i])
-		}
-	}
-	return kept
-}
-
-func all(items []string, test func(string) bool) bool {
-	return !slices.ContainsFunc(items, func(item string) bool { return !test(item) })
+	return found
 }
 
 func tables(value any) (found []map[string]any) {

@@ -10,7 +10,6 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"runtime"
 	"sync"
 
 	"github.com/handrail/handrail/configdetect/input"
@@ -36,7 +35,7 @@ const Always = "*"
 // Search looks upward and remembers what it has read, so use a new one to see
 // later changes. The zero value is ready, and is safe for concurrent use.
 type Search struct {
-	tops, exists, contents, documents sync.Map
+	tops, exists, contents, documents, environments sync.Map
 }
 
 func remember[T any](cache *sync.Map, key string, compute func() T) T {
@@ -112,60 +111,11 @@ func (s *Search) Read(path string) []byte {
 	})
 }
 
-// Binary returns the path of a program: from the nearest node_modules/.bin or
-// virtual environment that has it, else from PATH. It is "" if there is none.
-func (s *Search) Binary(dir, name string) string {
-	scripts, suffixes := "bin", []string{""}
-	if runtime.GOOS == "windows" {
-		scripts, suffixes = "Scripts", []string{".exe", ".cmd", ".bat"}
-	}
-	var places []string
-	for dir := range s.Upward(dir) {
-		places = append(places, filepath.Join(dir, "node_modules", ".bin"))
-		for _, venv := range []string{".venv", "venv", ".env", "env"} {
-			if s.isFile(filepath.Join(dir, venv, "pyvenv.cfg")) {
-				places = append(places, filepath.Join(dir, venv, scripts))
-			}
-		}
-	}
-	for _, place := range append(places, filepath.SplitList(os.Getenv("PATH"))...) {
-		for _, suffix := range suffixes {
-			if path := filepath.Join(place, name+suffix); filepath.IsAbs(path) && s.isFile(path) && executable(path) {
-				return path
-			}
-		}
-	}
-	return ""
-}
-
-// Behind returns the native binary that a launcher in node_modules/.bin would
-// start: the first of paths, read from the launcher's package, that is there.
-// It is "" if there is none.
-func (s *Search) Behind(launcher, pkg string, paths ...string) string {
-	bin := filepath.Dir(launcher)
-	if len(paths) == 0 || filepath.Base(bin) != ".bin" {
-		return ""
-	}
-	// pnpm links a package to the place where its dependencies lie beside it.
-	dir, err := filepath.EvalSymlinks(filepath.Join(bin, "..", pkg))
-	for _, path := range paths {
-		if path = filepath.Join(dir, path); err == nil && s.isFile(path) && executable(path) {
-			return path
-		}
-	}
-	return ""
-}
-
 func (s *Search) isFile(path string) bool {
 	return remember(&s.exists, path, func() bool {
 		info, err := os.Stat(path)
 		return err == nil && info.Mode().IsRegular()
 	})
-}
-
-func executable(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && (runtime.GOOS == "windows" || info.Mode()&0o111 != 0)
 }
 
 func public(dir string) bool {

@@ -36,6 +36,12 @@ func TestHookRunners(t *testing.T) {
 func TestCopies(t *testing.T) { runScripts(t, "copies") }
 
 func TestEnforced(t *testing.T) { runScripts(t, "enforced") }
+func TestCopiesThatFrameworksBuild(t *testing.T) {
+	t.Parallel()
+	for _, runner := range []string{"pre-commit", "prek"} {
+		t.Run(runner, func(t *testing.T) { runScripts(t, "copies/frameworks", "RUNNER="+runner) })
+	}
+}
 
 func TestShadow(t *testing.T) { runScripts(t, "shadow") }
 

@@ -1,9 +1,6 @@
 package check
 
 import (
-	"fmt"
-	"os"
-
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/state"
@@ -28,10 +25,7 @@ type cachedFinding struct {
 }
 
 func newBaselineCache(t *tree, job *tool.Job, path, base string) baselineCache {
-	parts := []string{base, path, job.Identity}
-	if program, err := os.Stat(job.Program); err == nil {
-		parts = append(parts, fmt.Sprint(program.Size(), program.ModTime().UnixNano()))
-	}
+	parts := []string{base, path, job.Identity, job.Stamp()}
 	for config := job.Config; config != nil; config = config.Parent {
 		parts = append(parts, string(job.Search.Read(config.Path)))
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -77,6 +78,10 @@ func (c *collector) skipped(f *file, job *tool.Job, why *report.Skip) {
 }
 
 func (c *collector) failed(path string, outcome report.Outcome, err error) {
+	if why, isSkip := errors.AsType[*report.Skip](err); isSkip && why.Reason == report.Obstacle {
+		c.notice(report.Notice{Kind: report.Skipped, Outcome: outcome, Cause: why, Standing: true})
+		return
+	}
 	c.notice(report.Notice{Kind: report.Failure, Path: path, Outcome: outcome, Cause: err})
 }
 

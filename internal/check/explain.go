@@ -43,6 +43,9 @@ func describe(step tool.Step, path string) report.Step {
 			args = step.BatchArgs(nil)
 		}
 		described.Binary, described.Dir, described.Argv = step.Program, step.Dir, slices.Concat(step.Names()[:1], args)
+		if described.Lead, described.Origin = step.Lead, step.Origin; step.Missed != nil {
+			described.Unpinned = step.WhyUnpinned()
+		}
 	}
 	return described
 }

@@ -37,6 +37,9 @@ func planFile(t *tree, f *file) {
 		if debug.On() {
 			debug.Log("plan", "path", f.Path, "tool", step.Tool.Name, "role", step.Role(), "skip", step.Skip)
 		}
+		if step.Wanted && step.Skip == nil && step.Missed != nil {
+			t.out.notice(report.Notice{Kind: report.Remark, Cause: step.WhyUnpinned(), Standing: true})
+		}
 		switch {
 		case !step.Wanted:
 		case step.Skip != nil:

@@ -54,8 +54,8 @@ func diagnoseTool(step tool.Step, rel string, r *Report) {
 	case step.Skip == nil:
 		step.Recheck()
 		version, program := step.Version(), r.show(step.Program)
-		if pin, source := tool.Find(step.Job); pin != "" && version != "" && !tool.Agree(pin, version) {
-			r.problem("install "+step.Tool.Name+" "+pin+" in this project", "%s is %s at %s, but %s pins %s", name, version, program, r.show(source), pin)
+		if pin := step.Missed; pin != nil {
+			r.problem("install "+step.Tool.Name+" "+pin.Version+" in this project", "%s is %s at %s, but %s pins %s", name, version, program, pin.Source, pin.Version)
 		} else {
 			r.add(OK, "%s %s at %s, %s", name, cmp.Or(version, "of unknown version"), program, why)
 		}

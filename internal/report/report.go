@@ -92,6 +92,11 @@ type Step struct {
 	// Binary, Dir and Argv are set for a tool that the repository asks for here.
 	Binary, Dir string
 	Argv        []string
+	// Lead is what Binary needs to start the tool, and Origin where the tool came from.
+	Lead   []string
+	Origin string
+	// Unpinned is set if it is not the version that the project pins.
+	Unpinned error
 }
 
 // Tidy puts the report in order for a reader in dir: short paths, the worst finding first, and each thing once.

@@ -32,6 +32,7 @@ type Planner struct {
 	index     *enforced.Index
 	parsed    map[useKey]*enforced.Use
 	usesByDir map[jobKey][]*enforced.Use
+	finder    *finder
 }
 
 // NewPlanner chooses among tools for the work tree at top.

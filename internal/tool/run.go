@@ -28,6 +28,11 @@ func (j *Job) errorf(format string, args ...any) error {
 }
 
 func (j *Job) failed(result proc.Result) error {
+	// Node looks for what a config imports beside that config, wherever the tool came from.
+	lacks := func(words string) bool { return strings.Contains(result.Stderr+result.Stdout, words) }
+	if j.borrowed && slices.ContainsFunc([]string{"Cannot find package", "Cannot find module", "Could not find", "couldn't find the"}, lacks) {
+		return report.Obstacle.Skip(j.Tool.Name, "its config needs packages that only the main checkout has; install them in this worktree")
+	}
 	err := j.errorf("%s", strings.TrimSuffix("failed ("+result.State+"): "+text.Gist(cmp.Or(result.Stderr, result.Stdout)), ": "))
 	if result.Code > 0 {
 		return rejection{err}
@@ -36,10 +41,13 @@ func (j *Job) failed(result proc.Result) error {
 }
 
 // offline keeps whatever starts a tool from fetching it, or news of it.
-var offline = []string{"RUSTUP_AUTO_INSTALL=0", "COREPACK_ENABLE_NETWORK=0", "CHECKPOINT_DISABLE=1"}
+var offline = []string{
+	"RUSTUP_AUTO_INSTALL=0", "COREPACK_ENABLE_NETWORK=0", "YARN_ENABLE_NETWORK=0", "YARN_ENABLE_TELEMETRY=0",
+	"MISE_OFFLINE=1", "MISE_AUTO_INSTALL=false", "MISE_NOT_FOUND_AUTO_INSTALL=false", "CHECKPOINT_DISABLE=1",
+}
 
 func (c *Copy) command(args []string, dir string, env []string) proc.Command {
-	return proc.Command{Path: c.Program, Args: slices.Concat(c.Lead, args), Dir: dir, Env: slices.Concat([]string{"NO_COLOR=1", "PYTHONUTF8=1"}, offline, env)}
+	return proc.Command{Path: c.Program, Args: slices.Concat(c.Lead, args), Dir: dir, Env: slices.Concat([]string{"NO_COLOR=1", "PYTHONUTF8=1"}, offline, c.Environ, env)}
 }
 
 // run stops at limits.tool_time, unless ctx has a deadline. Any exit code but 0 and codes is an error.

@@ -78,7 +78,7 @@ func (c *Copy) Recheck() {
 		return
 	}
 	c.asked, c.versionKnown = true, true
-	ctx, cancel := context.WithTimeout(context.Background(), c.timeLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), min(c.timeLimit, askTime))
 	defer cancel()
 	result, err := proc.Run(ctx, c.command([]string{cmp.Or(c.tool.VersionFlag, "--version")}, c.dir, nil))
 	debug.Dropped("asking for a tool's version", err)
@@ -96,12 +96,7 @@ func versions() state.Dir { return state.InCache().Sub("versions") }
 
 // Stamp changes when the copy is replaced.
 func (c *Copy) Stamp() string {
-	parts := slices.Clone(c.Lead)
-	for _, path := range append([]string{c.Program, c.manifest()}, c.chosenBy...) {
-		if info, err := os.Stat(path); err == nil {
-			parts = append(parts, files.Real(path), fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
-		}
-	}
+	parts := append(stamps(files.Real(c.Program), c.manifest(), c.behind), c.Lead...)
 	// A version manager's shim stays the same while what it starts does not.
 	if filepath.Base(filepath.Dir(c.Program)) == "shims" {
 		parts = append(parts, c.dir, time.Now().Format(time.DateOnly))
@@ -109,10 +104,20 @@ func (c *Copy) Stamp() string {
 	return state.Key(parts...)
 }
 
+// stamps describes those of the files that exist.
+func stamps(paths ...string) (parts []string) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			parts = append(parts, path, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
+		}
+	}
+	return parts
+}
+
 // recorded is the version that npm, pip or conda noted.
 func (c *Copy) recorded() string {
-	if c.locked != "" {
-		return c.locked
+	if c.Lead != nil {
+		return ""
 	}
 	var manifest struct{ Version string }
 	if content, err := files.Read(c.manifest()); err == nil && json.Unmarshal(content, &manifest) == nil {

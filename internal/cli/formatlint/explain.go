@@ -2,6 +2,7 @@ package formatlint
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/report"
@@ -32,10 +33,20 @@ func printPlan(plan report.Plan, dir string) {
 				term.Out("    config: %s", files.Show(dir, config))
 			}
 			if wanted {
-				term.Out("    binary: %s", cmp.Or(files.Show(dir, step.Binary), "no "+step.Argv[0]+" found"))
+				printCopy(step, dir)
 				term.Out("    in %s: %s", files.Show(dir, step.Dir), shell.Join(step.Argv...))
 			}
 		}
+	}
+}
+
+func printCopy(step report.Step, dir string) {
+	term.Out("    binary: %s", strings.TrimSpace(cmp.Or(files.Show(dir, step.Binary), "no "+step.Argv[0]+" found")+" "+shell.Join(step.Lead...)))
+	if step.Origin != "" {
+		term.Out("    from: %s", step.Origin)
+	}
+	if step.Unpinned != nil {
+		term.Out("    version: %v", step.Unpinned)
 	}
 }
 

@@ -80,6 +80,11 @@ func (e Event) Record(ctx context.Context) (out Outcome, err error) {
 		records[top], err = record, cmp.Or(err, record.Hear(e.Kind, e.Replaces))
 		if isCall && before {
 			err = cmp.Or(err, record.Begin(ctx, e.Event, effects, slices.ContainsFunc(steps, step.destroys)))
+			if slices.ContainsFunc(steps, step.pushesStash) {
+				if present, err := repo.Stashes(ctx); err == nil {
+					record.ForgetStashes(present)
+				}
+			}
 		} else if isCall {
 			ended, endErr := record.End(ctx, e.Event, effects)
 			if out.Written, err = append(out.Written, repo.Paths(ended.Written)...), cmp.Or(err, endErr); !ended.Started.IsZero() && ended.Started.Before(started) {

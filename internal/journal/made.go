@@ -36,6 +36,15 @@ func (j *Journal) Make(key string) error {
 	return cmp.Or(j.enter(j.Me, false, func(*member) {}), j.made().Save(key, j.Me.Key()))
 }
 
+// ForgetStashes drops the makers of the entries that are gone: within a second, an equal stash gets the same id.
+func (j *Journal) ForgetStashes(present []git.Commit) {
+	for _, key := range j.made().Names() {
+		if len(key) != len(state.Key()) && !slices.ContainsFunc(present, func(entry git.Commit) bool { return entry.ID == key }) {
+			j.made().Remove(key)
+		}
+	}
+}
+
 // Siblings are the journals of all the repository's work trees, this one first.
 func (j *Journal) Siblings() []*Journal {
 	all := []*Journal{j}

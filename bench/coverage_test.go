@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/testbed"
 	"github.com/handrail/handrail/internal/tool/builtin"
 )
@@ -22,6 +23,13 @@ const (
 
 var projectCheckers = []string{"tsc", "vue-tsc", "svelte-check", "mypy", "pyright", "basedpyright", "ty", "go-vet", "cargo-check"}
 
+// doctorNames are the names under which doctor lists a tool, where they are not its label.
+// A collection of hooks counts as named by one that all of these repositories have.
+var doctorNames = map[string]string{
+	"go-vet": "go vet", "taplo": "taplo lint", "rst-lint": "rst", "validate-manifest": "validate_manifest",
+	"pre-commit-hooks": "trailing-whitespace", "pygrep-hooks": "python-use-type-annotations",
+}
+
 // BenchmarkCoverage plans every tracked file of public repositories, and
 // compares the tools that it selects with those that their CI runs.
 func BenchmarkCoverage(b *testing.B) {
@@ -32,12 +40,12 @@ func BenchmarkCoverage(b *testing.B) {
 		b.SkipNow()
 	}
 	b.Setenv("HOME", b.TempDir())
-	var pairs, hits, audits, project, projectHits, enforcing, whole, limited int
+	var pairs, hits, named, audits, project, projectHits, enforcing, whole, limited int
 	var invented, overreach []string
-	missed := map[string]int{}
-	header("repository", "selected", "missed")
+	missed, silent := map[string]int{}, map[string]int{}
+	header("repository", "selected", "missed", "named by doctor")
 	for _, repo := range readLabels(b) {
-		selected := plan(b, repo, filepath.Join(clones, strings.Replace(repo.name, "/", "+", 1)))
+		selected, uncovered := plan(b, repo, filepath.Join(clones, strings.Replace(repo.name, "/", "+", 1)))
 		var found, lacking []string
 		for _, name := range slices.Sorted(maps.Keys(repo.enforced)) {
 			if selected.hasAll(repo.enforced[name]) {
@@ -45,9 +53,14 @@ func BenchmarkCoverage(b *testing.B) {
 			} else {
 				lacking = append(lacking, name)
 				missed[name]++
+				if slices.Contains(uncovered, name) || slices.Contains(uncovered, doctorNames[name]) {
+					named++
+				} else {
+					silent[name]++
+				}
 			}
 		}
-		fmt.Printf("| %s | %s | %s |\n", repo.name, strings.Join(found, ", "), strings.Join(lacking, ", "))
+		fmt.Printf("| %s | %s | %s | %s |\n", repo.name, strings.Join(found, ", "), strings.Join(lacking, ", "), strings.Join(uncovered, ", "))
 		pairs, hits, audits = pairs+len(repo.enforced), hits+len(found), audits+len(repo.audits)
 		project, projectHits = project+countCheckers(slices.Concat(found, lacking)), projectHits+countCheckers(found)
 		if len(repo.enforced) > 0 {
@@ -73,11 +86,13 @@ func BenchmarkCoverage(b *testing.B) {
 	header("measure", "result")
 	fmt.Printf("| pairs selected | %s |\n", share(hits, pairs))
 	fmt.Printf("| the same, with audits counted as pairs | %s |\n", share(hits, pairs+audits))
+	fmt.Printf("| missed pairs that doctor names | %s |\n", share(named, pairs-hits))
 	fmt.Printf("| repositories wholly covered, of those that enforce a tool | %s |\n", share(whole, enforcing))
 	fmt.Printf("| pairs that are project checkers | %s, %d of them selected |\n", share(project, pairs), projectHits)
 	fmt.Printf("| selections that the repository does not have | %d %q |\n", len(invented), invented)
 	fmt.Printf("| repositories where a formatter reaches a file that they never format | %d of %d %q |\n", len(overreach), limited, overreach)
 	fmt.Printf("| missed pairs | %s |\n", commonestFirst(missed))
+	fmt.Printf("| of those, not named | %s |\n", commonestFirst(silent))
 }
 
 // use is a tool in a role on a file. In a question, an empty field stands for any.
@@ -119,8 +134,9 @@ func readLabels(b *testing.B) (repos []labels) {
 
 type selection []use
 
-// plan lists what would run in the clone at top if every tool were installed.
-func plan(b *testing.B, repo labels, top string) (selected selection) {
+// plan lists what would run in the clone at top if every tool were installed,
+// and what doctor would say that we do not run.
+func plan(b *testing.B, repo labels, top string) (selected selection, uncovered []string) {
 	top, err := filepath.EvalSymlinks(top)
 	if err != nil {
 		b.Fatalf("no clone of %s: %v", repo.name, err)
@@ -146,7 +162,7 @@ func plan(b *testing.B, repo labels, top string) (selected selection) {
 			faults = append(faults, err)
 		}
 		for _, step := range planned.Steps {
-			if step.Wanted {
+			if step.Wanted && (step.Skip == nil || step.Skip.Reason != report.UnknownFlags) {
 				selected = append(selected, use{step.Tool.Name, step.Role(), file})
 			}
 		}
@@ -155,7 +171,10 @@ func plan(b *testing.B, repo labels, top string) (selected selection) {
 	if len(faults) > 0 {
 		b.Logf("%s: %d files have no plan, the first because of %v", repo.name, len(faults), faults[0])
 	}
-	return selected
+	for _, one := range planner.Uncovered() {
+		uncovered = append(uncovered, one.Name)
+	}
+	return selected, uncovered
 }
 
 // files are all that the labels name.

@@ -22,6 +22,8 @@ type Uncovered struct {
 	Settings string `json:"settings,omitempty"`
 }
 
+const unknownFlags = "its flags cannot be known, so it runs only where it has a config of its own"
+
 // ownHooks are the ids under which the pre-commit framework runs handrail.
 var ownHooks = []string{"format-and-lint", "handoff-guard", "handrail"}
 
@@ -71,7 +73,7 @@ func (p *Planner) uncovered(own *enforced.Command) Uncovered {
 			}
 			inCatalogue = true
 			if uses := p.uses([]*enforced.Command{own}, tool, command); len(uses) > 0 && uses[0].Unknown {
-				one.Name, one.Why = tool.Name, "its flags are known only when it runs, so it is run only where it has a config of its own"
+				one.Name, one.Why = tool.Name, unknownFlags
 				one.Settings = fmt.Sprintf("[tools.%s]\nenabled = true\n", tool.Name)
 				return one
 			} else if own.Program == "" || command.Verbs == nil || own.Verb(command.Verbs) >= 0 {

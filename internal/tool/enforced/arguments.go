@@ -1,7 +1,6 @@
 package enforced
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,7 +39,7 @@ const (
 	neverPassedFamilies = "--fix --no-fix --apply --unsafe --exit- --no-exit- --write --auto-correct --autocorrect --auto-gen --regenerate --add-noqa --add-ignore " +
 		"--suppress- --prune- --output- --output. --out- --cache- --report-path --report-format --update- --stdin"
 	// valueNames end the names of flags that take a value.
-	valueNames = "config configuration settings path paths dir directory file location pattern patterns glob exclude excludes include ignore ignores skip " +
+	valueNames = "conf config configuration settings path paths dir directory file location pattern patterns glob exclude excludes include ignore ignores skip " +
 		"rc rcfile rulesdir rule rules plugin plugins require project tsconfig src to syntax parser shell tags features select profile version ext words list " +
 		"format style dialect enable disable source regex builtins checks package target c"
 )
@@ -65,7 +64,7 @@ func (x Syntax) drops(flag string) (dropped, valued bool) {
 	}
 	for i, own := range x.Own {
 		if name, value, joined := strings.Cut(own, "="); name == flag {
-			return true, joined && !text.Among(value, "true false") || !joined && i+1 < len(x.Own) && !strings.HasPrefix(x.Own[i+1], "-")
+			return true, joined && !text.Among(value, "true false") || !joined && !strings.HasPrefix(flag, "--no-") && i+1 < len(x.Own) && !strings.HasPrefix(x.Own[i+1], "-")
 		}
 	}
 	for family := range strings.FieldsSeq(neverPassedFamilies) {
@@ -141,5 +140,5 @@ func (x Syntax) split(args []string, dir string) (a arguments) {
 
 func looksLikePath(dir, word string) bool {
 	return word == "-" || word != "" && files.Exists(filepath.Join(dir, word)) ||
-		strings.ContainsAny(word, "/*{") && !strings.Contains(word, ": ") || text.Among(cmp.Or(word, "-"), generatedDirs)
+		strings.ContainsAny(word, "/*{") && !strings.Contains(word, ": ") || text.Among(word, generatedDirs)
 }

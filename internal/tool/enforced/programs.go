@@ -20,6 +20,7 @@ var checkers = []checker{
 	{names: "go vet,govulncheck,gosec,goimports,gci,golines,deadcode,nilaway,buf"},
 	{names: "cargo-check,cargo-deny,cargo-audit,cargo-machete,cargo-udeps,cargo-shear,cargo-semver-checks,cargo-sort,cargo-hack,cargo-vet,cargo-spellcheck"},
 	{names: "brakeman,srb,steep,reek,erb_lint,erblint,semgrep,trivy,checkov,tflint,lychee,markdown-link-check,remark,textlint,alex,editorconfig-checker,reuse,xo,ansible-lint,sqlfluff,djlint,swiftlint,ktlint,clang-tidy,cppcheck"},
+	{names: "vale,sphinx-lint,standard,standardrb,luacheck,revive,golint,misspell,nixfmt"},
 	{names: "zizmor,codespell,typos,cspell,gitleaks,pylint,markdownlint,dprint,yamlfmt,rubocop,hadolint,isort"},
 	{"mypy", "*.py", "lint", "mypy --follow-imports=silent {file}"},
 	{"pycodestyle", "*.py", "lint", "pycodestyle -"},
@@ -29,15 +30,6 @@ var checkers = []checker{
 	{"yapf", "*.py", "format", "yapf"},
 	{"autopep8", "*.py", "format", "autopep8 -"},
 	{"mdformat", "*.md", "format", "mdformat -"},
-	{"vale", "*.md", "lint", "vale --output=line {file}"},
-	{"sphinx-lint", "*.rst", "lint", "sphinx-lint {file}"},
-	{"standard", "*.js", "lint", "standard {file}"},
-	{"standardrb", "*.rb", "lint", "standardrb --format emacs {file}"},
-	{"luacheck", "*.lua", "lint", "luacheck --formatter plain {file}"},
-	{"revive", "*.go", "lint", "revive {file}"},
-	{"golint", "*.go", "lint", "golint {file}"},
-	{"misspell", "*.md", "lint", "misspell {file}"},
-	{"nixfmt", "*.nix", "format", "nixfmt"},
 }
 
 func findChecker(program string) int {

@@ -31,7 +31,11 @@ type Use struct {
 	paths fileset.Set
 }
 
-const generatedDirs = "dist out generated __generated__ gen"
+const (
+	generatedDirs = "dist out generated __generated__ gen"
+	// optionalVerbs are no paths, after a program that has only one role.
+	optionalVerbs = "lint detect protect git dir directory"
+)
 
 // Use reads the command as one of a tool's. It is nil if it enforces nothing in that role.
 func (c *Command) Use(workTree string, syntax Syntax) *Use {
@@ -44,7 +48,7 @@ func (c *Command) Use(workTree string, syntax Syntax) *Use {
 		use.Subcommand, args = args[at], slices.Delete(slices.Clone(args), at, at+1)
 	} else if syntax.Verbs != nil && c.Program != "" {
 		return nil
-	} else if len(args) > 0 && !isFlag(args[0]) && slices.Contains(syntax.Own, args[0]) {
+	} else if len(args) > 0 && text.Among(args[0], optionalVerbs) && !files.Exists(filepath.Join(use.WorkDir, args[0])) {
 		args = args[1:]
 	}
 	if c.Idle() || !files.IsDir(use.WorkDir) {

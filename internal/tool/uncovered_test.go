@@ -1,0 +1,45 @@
+package tool
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/internal/settings"
+)
+
+func TestWhatIsEnforcedAndNotRun(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	top := t.TempDir()
+	for name, content := range map[string]string{
+		".git":           "",
+		".handrail.toml": "tools.vale.enabled = false",
+		".gitlab-ci.yml": "a: {script: [npx knip --strict, first check $FLAGS, first validate, second, vale ., tsc --version]}",
+		"Makefile":       "a:\n\tknip\n\tpython -m mypy src\n",
+		"lefthook.yml":   "a: [",
+		".pre-commit-config.yaml": "repos: [{repo: a, hooks: [{id: check-yaml}, {id: second-hook}, {id: format-and-lint}]}," +
+			"{repo: meta, hooks: [{id: identity}]}]",
+	} {
+		if err := os.WriteFile(filepath.Join(top, name), []byte(content), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s, _, _ := settings.Load(top)
+	got := NewPlanner(new(configdetect.Search), top, s, []*Tool{
+		{Name: "first", Lint: &Command{Verbs: []string{"check"}}}, {Name: "second", Lint: &Command{Hooks: []string{"second-hook"}}},
+	}).Uncovered()
+	const notInCatalogue = "it is not in the catalogue"
+	want := []Uncovered{
+		{"check-yaml", ".pre-commit-config.yaml", "check-yaml", notInCatalogue, ""},
+		{"first", ".gitlab-ci.yml", "first check …", unknownFlags, "[tools.first]\nenabled = true\n"},
+		{"first validate", ".gitlab-ci.yml", "first validate", "handrail runs only this program's other commands", ""},
+		{"knip", ".gitlab-ci.yml", "knip --strict", notInCatalogue, ""},
+		{"lefthook.yml", "lefthook.yml", "", "its commands cannot be read: line 1: sequence end token ']' not found", ""},
+		{"mypy", "Makefile", "mypy src", notInCatalogue, "[tools.mypy]\nfiles = [\"*.py\"]\nlint = [\"mypy\", \"--follow-imports=silent\", \"{file}\"]\n"},
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}

@@ -91,7 +91,7 @@ func TestWhatALineAsksOfALinter(t *testing.T) {
 		"ruff check --exclude docs .":                                  "src[--exclude=docs]",
 		"ruff check --select src docs":                                 "docs[--select=src]",
 		"ruff --isolated check src/*.x":                                "src[--isolated]",
-		"cd src && ruff check; cd ..; (cd docs); ruff check -n a.x":    "src[]",
+		"cd src && ruff check; cd ..; (cd docs); ruff check -n src":    "src[] src[-n]",
 		"uv run --frozen --group ruff ruff check src":                  "src[]",
 		"uv run --directory docs -- python -m ruff check":              "docs[]",
 		"uvx --from ruff==1 ruff check src":                            "src[]",

@@ -36,6 +36,9 @@ func gitTree(repo *testbed.Repo, place string) tree {
 		name, text, _ := strings.Cut(strings.TrimPrefix(line, place+":"), ":")
 		files[name] += text
 	}
+	for empty := range strings.FieldsSeq(repo.Run("git", "grep", "-L", "-e", "", place).Stdout) {
+		files[strings.TrimPrefix(empty, place+":")] = ""
+	}
 	return files
 }
 

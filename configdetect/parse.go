@@ -43,14 +43,14 @@ func parse(name string, content []byte) (any, error) {
 		_, err := parseJSON(content)
 		return nil, cmp.Or(err, errors.New("it has a comment or a trailing comma, which npm does not allow"))
 	}
-	switch strings.ToLower(filepath.Ext(name)) {
+	switch strings.ToLower(cmp.Or(filepath.Ext(name), name)) {
 	case ".toml":
 		return parseTOML(content)
 	case ".json", ".jsonc", ".json5":
 		return parseJSON(content)
 	case ".yaml", ".yml":
 		return parseYAML(content)
-	case ".ini", ".cfg", ".flake8":
+	case ".ini", ".cfg", ".flake8", ".codespellrc", ".pylintrc", "pylintrc":
 		return parseINI(content)
 	case ".js", ".cjs", ".mjs", ".ts", ".cts", ".mts", ".editorconfig":
 		return nil, nil

@@ -35,7 +35,7 @@ const Always = "*"
 // Search looks upward and remembers what it has read, so use a new one to see
 // later changes. The zero value is ready, and is safe for concurrent use.
 type Search struct {
-	tops, exists, contents, documents, environments sync.Map
+	tops, exists, listings, contents, documents, environments sync.Map
 }
 
 func remember[T any](cache *sync.Map, key string, compute func() T) T {
@@ -74,8 +74,8 @@ func (s *Search) Upward(dir string) iter.Seq[string] {
 func (s *Search) Config(dir string, candidates ...Candidate) (*Config, error) {
 	for dir := range s.Upward(dir) {
 		for _, candidate := range candidates {
-			if path := filepath.Join(dir, candidate.Name); s.isFile(path) {
-				if config, err := s.load(path, candidate, candidates, 0); config != nil || err != nil {
+			if s.Holds(dir, candidate.Name) {
+				if config, err := s.load(filepath.Join(dir, candidate.Name), candidate, candidates, 0); config != nil || err != nil {
 					return config, err
 				}
 			}
@@ -88,8 +88,8 @@ func (s *Search) Config(dir string, candidates ...Candidate) (*Config, error) {
 func (s *Search) File(dir string, names ...string) string {
 	for dir := range s.Upward(dir) {
 		for _, name := range names {
-			if path := filepath.Join(dir, name); s.isFile(path) {
-				return path
+			if s.Holds(dir, name) {
+				return filepath.Join(dir, name)
 			}
 		}
 	}

@@ -62,7 +62,7 @@ func newTrial(t *testing.T, tool *tool.Tool, command *tool.Command) *trial {
 		c.fixture[key] = value
 	}
 	for _, file := range archive.Files {
-		c.fixture[file.Name] = string(file.Data)
+		c.fixture[file.Name] = strings.ReplaceAll(string(file.Data), "$TOOLS", os.Getenv("HANDRAIL_TOOLS"))
 	}
 	if c.fixture["slow"] == "yes" {
 		testbed.Slow(t)

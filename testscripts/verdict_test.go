@@ -1,6 +1,7 @@
 package testscripts
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -48,12 +49,12 @@ func (c *trial) agrees() {
 	}
 	c.Git("commit", "-q", "--allow-empty", "-m", "Start")
 	own := judge(func() []string { return c.ownCommands(names) })
-	if c.tool.Format != nil && maps.Equal(own.contents, project) || c.tool.Lint != nil && len(own.places) == 0 {
+	if cmp.Or(c.tool.Sort, c.tool.Format) != nil && maps.Equal(own.contents, project) || c.tool.Lint != nil && len(own.places) == 0 {
 		c.T.Fatal("the tool's own command has nothing against the project")
 	}
 	c.compare("together", own, judge(func() []string { return c.ourPlaces("--since", "HEAD") }))
 	// A file on its own is piped, where a tool may forget its config's lists of files.
-	if c.tool.Format != nil || !c.tool.Lint.OnDisk {
+	if c.tool.Format != nil || c.tool.Lint == nil || !c.tool.Lint.OnDisk {
 		c.compare("one by one", own, judge(func() (places []string) {
 			for _, name := range names {
 				places = append(places, c.ourPlaces("--", name)...)
@@ -73,6 +74,7 @@ func (c *trial) ownCommands(names []string) []string {
 		c.T.Logf("%s: exit %d\n%s%s", c.part(key), got.Code, got.Stdout, got.Stderr)
 		return got.Stdout + got.Stderr
 	}
+	run(c.tool.Sort, "own sort")
 	run(c.tool.Format, "own format")
 	return placesIn(strings.ReplaceAll(run(c.tool.Lint, "own lint"), c.Dir+"/", ""), names)
 }

@@ -99,7 +99,7 @@ func dropOldIn(ctx context.Context, t *tree, f *file, linter *task, base string)
 		return
 	case !old.unlinted:
 		cache.save(old.findings)
-	case !linter.Command.OnDisk:
+	case !linter.Command.OnDisk && !linter.Command.ByLine:
 		// Asked again, since in a batch a tool may have worded its failure as a finding.
 		if _, err := linter.Lint(ctx, f.Path, *f.content); tool.Rejected(err) {
 			t.out.skipped(f, linter.Job, report.NeverReadable.Skip(linter.Tool.Name, err))
@@ -116,7 +116,7 @@ func dropOldIn(ctx context.Context, t *tree, f *file, linter *task, base string)
 
 // lintBaseline leaves it unlinted if the tool cannot read stdin, or works and rejects only this text.
 func lintBaseline(ctx context.Context, job *tool.Job, path, content string) (old baseline, err error) {
-	if old = (baseline{content: content, unlinted: job.Command.OnDisk}); old.unlinted {
+	if old = (baseline{content: content, unlinted: job.Command.OnDisk || job.Command.ByLine}); old.unlinted {
 		return old, nil
 	}
 	if old.findings, err = job.Lint(ctx, path, content); tool.Rejected(err) {

@@ -32,6 +32,8 @@ const (
 	ToolIgnores   Reason = "its own rules ignore this file"
 	FrameworkRuns Reason = "the pre-commit framework runs it already"
 	Superseded    Reason = "%s formats this file instead: %s"
+	TwinUsed      Reason = "the project uses %s, which reads the same config"
+	NoPlugin      Reason = "its config has no plugin for this kind of file"
 	NoFormatter   Reason = "no formatter handles this kind of file; [tools.NAME] in .handrail.toml adds one"
 	NoneOptedIn   Reason = "the repository has not opted in to a formatter; " + howToOptIn
 )

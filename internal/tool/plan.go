@@ -86,6 +86,9 @@ func (p *Planner) Plan(f File) (Plan, error) {
 	}
 	interpreter := text.Interpreter(files.ScriptStart(f.Path))
 	for _, tool := range p.handlers(f.Rel, interpreter) {
+		if p.unheardOf(tool, filepath.Dir(f.Path)) {
+			continue
+		}
 		for _, command := range []*Command{tool.Sort, tool.Format, tool.Lint} {
 			if command != nil && (command.Files == nil || Matches(command.Files, f.Rel)) {
 				steps, err := p.steps(tool, command, f, interpreter)
@@ -96,6 +99,7 @@ func (p *Planner) Plan(f File) (Plan, error) {
 			}
 		}
 	}
+	giveWay(plan.Steps, f)
 	keepOne(plan.Steps, "sort")
 	keepOne(plan.Steps, "format")
 	for i := range plan.Steps {

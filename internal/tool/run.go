@@ -33,11 +33,19 @@ func (j *Job) failed(result proc.Result) error {
 	if j.borrowed && slices.ContainsFunc([]string{"Cannot find package", "Cannot find module", "Could not find", "couldn't find the"}, lacks) {
 		return report.Obstacle.Skip(j.Tool.Name, "its config needs packages that only the main checkout has; install them in this worktree")
 	}
-	err := j.errorf("%s", strings.TrimSuffix("failed ("+result.State+"): "+text.Gist(cmp.Or(result.Stderr, result.Stdout)), ": "))
+	err := j.errorf("%s", strings.TrimSuffix("failed ("+result.State+"): "+text.Gist(withoutTraceback(cmp.Or(result.Stderr, result.Stdout))), ": "))
 	if result.Code > 0 {
 		return rejection{err}
 	}
 	return err
+}
+
+// withoutTraceback keeps the last line of Python's, which has the cause.
+func withoutTraceback(output string) string {
+	if output = strings.TrimSpace(output); strings.HasPrefix(output, "Traceback (most recent call last):") {
+		return output[strings.LastIndex(output, "\n")+1:]
+	}
+	return output
 }
 
 // offline keeps whatever starts a tool from fetching it, or news of it.
@@ -112,7 +120,7 @@ func nonASCII(content string) []rune {
 
 // Lint returns the findings for content, as if it were at path.
 func (j *Job) Lint(ctx context.Context, path, content string) ([]report.Finding, error) {
-	found, err := j.lint(ctx, j.ArgsFor(path), content)
+	found, err := j.lintText(ctx, path, content)
 	for i := range found {
 		found[i].Path = path
 	}

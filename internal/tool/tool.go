@@ -34,6 +34,8 @@ type Tool struct {
 	Interpreters []string
 	// Configs are its config files, in its own order of precedence.
 	Configs []configdetect.Candidate
+	// Twin names a tool that reads the same configs and finds the same. Only the one that the project uses runs.
+	Twin string
 	// Convention is set for a language's standard formatter, which needs no config.
 	Convention bool
 	// Init is how --init opts in where the tool has no config yet.
@@ -42,6 +44,9 @@ type Tool struct {
 	// Sort orders a file's imports, and adds or removes none. It is run like Format, and before it.
 	Sort *Command
 }
+
+// AnyFile is the Files of a tool that reads every text.
+var AnyFile = []string{"*"}
 
 // Init is a config to start a tool off with.
 type Init struct {
@@ -79,6 +84,11 @@ type Command struct {
 	Garbles bool
 	// OnDisk marks a linter that cannot read stdin.
 	OnDisk bool
+	// NeedsName marks a linter that must find the text in a file of the right name. Its Stdin
+	// arguments name that file, which is in a scratch directory unless it is the one on disk.
+	NeedsName bool
+	// ByLine marks a linter whose every finding on a changed line is new, so that it needs no baseline.
+	ByLine bool
 	// Unit, set for a linter of whole projects, maps a file's path to what the
 	// batch is given instead: its package, or "" for nothing.
 	Unit func(path string) string
@@ -126,6 +136,8 @@ type Setup struct {
 	Obstacle string
 	// Ignores applies the tool's ignore rules, for a tool that does not on stdin.
 	Ignores func(path string) bool
+	// HasPlugin is set for a tool that takes only some of its Files here, and leaves the rest to others.
+	HasPlugin func(path string) bool
 	// Waives is Ignores for a single rule of a linter.
 	Waives func(path, rule string) bool
 	// SetsLineEnds reports whether the config dictates a file's line ends.

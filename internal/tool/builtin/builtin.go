@@ -11,12 +11,14 @@ import (
 // Tools lists the built-in tools. Between formatters with an equal claim to a
 // file, the earlier wins.
 var Tools = []*tool.Tool{
-	&ruff, &black, &flake8,
-	&biome, &oxfmt, &deno, &prettier, &eslint, &oxlint, &stylelint, &markdownlint,
+	&ruff, &black, &isort, &flake8, &pylint,
+	&biome, &oxfmt, &deno, &dprint, &yamlfmt, &prettier, &eslint, &oxlint, &stylelint, &markdownlint, &markdownlintCLI,
 	&gofumpt, &gofmt, &golangciLint, &staticcheck,
 	&rustfmt, &clippy,
 	&shfmt, &shellcheck,
-	&clangFormat, &stylua, &taplo, &terraform, &yamllint, &actionlint,
+	&clangFormat, &stylua, &taplo, &terraform, &yamllint, &actionlint, &zizmor,
+	&rubocop,
+	&codespell, &typos, &cspell, &gitleaks,
 }
 
 // Planner reads the settings at top, and plans with the tools that they add or leave.

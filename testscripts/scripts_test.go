@@ -43,6 +43,8 @@ func TestCopiesThatFrameworksBuild(t *testing.T) {
 	}
 }
 
+func TestSorters(t *testing.T) { runScripts(t, "sorters") }
+
 func TestShadow(t *testing.T) { runScripts(t, "shadow") }
 
 func TestFaults(t *testing.T) { runScripts(t, "faults") }

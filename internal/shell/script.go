@@ -58,10 +58,10 @@ func (s Script) Calls(source string) []Call {
 // walk is copied for a subshell. Vars is never changed in place, since calls keep it.
 type walk struct {
 	Script
-	calls       *[]Call
+	calls     *[]Call
 	functions map[string]*syntax.Stmt
 	// spent counts the bytes of the functions called and the words expanded.
-	spent *int
+	spent       *int
 	earlierDir  string
 	fed         []Call
 	tolerated   bool

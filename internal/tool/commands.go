@@ -34,7 +34,7 @@ func (p *Planner) uses(own []*enforced.Command, tool *Tool, command *Command) (u
 		use, known := p.parsed[useKey{one, command}]
 		if !known {
 			use = one.Use(p.Top, enforced.Syntax{
-				Formats: command != tool.Lint, Verbs: command.Verbs, Drop: command.Drop, Valued: command.Valued,
+				Formats: command != tool.Lint, Verbs: command.Verbs, Drop: command.Drop, Valued: command.Valued, Lists: command.Lists,
 				Own: slices.Concat(command.Args, command.Batch, command.Stdin),
 			})
 			p.parsed[useKey{one, command}] = use

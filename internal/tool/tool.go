@@ -102,6 +102,8 @@ type Command struct {
 	Drop []string
 	// Valued names flags that take a value which may look like a path, if their names do not show it.
 	Valued []string
+	// Lists names flags that take every word up to the next flag, and may be repeated.
+	Lists []string
 	// Tune adapts the run to the config.
 	Tune func(*Setup)
 }
@@ -122,6 +124,8 @@ type Setup struct {
 	// Copy is the one that will run.
 	*Copy
 
+	// Named is set if the repository gives the tool each file by name, also those that its own walk would pass over.
+	Named bool
 	// Dir is where to run: at first the config's directory, else the top.
 	Dir   string
 	Flags []string

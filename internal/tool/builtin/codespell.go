@@ -27,6 +27,7 @@ var codespell = tool.Tool{
 		Hooks: []string{"codespell"},
 		Drop: []string{"-w", "--write-changes", "-i=", "--interactive=", "-c", "--enable-colors", "-s", "--summary", "--count",
 			"-A=", "-B=", "-C=", "--after-context=", "--before-context=", "--context=", "-q="},
+		Valued: []string{"-S", "-I", "-x", "-D", "-L", "--toml", "--dictionary"},
 		Tune: func(s *tool.Setup) {
 			// It merges its configs, key by key.
 			candidates := codespellConfigs
@@ -47,7 +48,7 @@ var codespell = tool.Tool{
 				s.Obstacle = `its config sets "write-changes", so it fixes what it should report`
 			}
 			ignoreAllButText(s)
-			if hidden := setting("check-hidden") != nil || hasFlag(s, "-H", "--check-hidden"); !hidden && inPreCommit(s, "codespell") {
+			if hidden := setting("check-hidden") != nil || hasFlag(s, "-H", "--check-hidden"); !hidden && s.Named {
 				ignore(s, func(file string) bool { return path.Base(relative(s.Dir, file))[0] == '.' })
 			} else if !hidden {
 				ignoreHidden(s)

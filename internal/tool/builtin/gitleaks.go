@@ -24,6 +24,8 @@ var gitleaks = tool.Tool{
 		Hooks:  []string{"gitleaks", "gitleaks-docker", "gitleaks-system"},
 		Drop: []string{"--redact", "-f=", "--report-format=", "-r=", "--report-path=", "--report-template=", "--exit-code=", "-l=", "--log-level=",
 			"--diagnostics=", "--diagnostics-dir=", "--staged", "--pre-commit", "--log-opts=", "--platform=", "-s=", "--source=", "--no-git", "--pipe"},
+		Verbs:  []string{"git", "dir", "directory", "file", "detect", "protect"},
+		Valued: []string{"-b", "-i"},
 		Tune: func(s *tool.Setup) {
 			ignoreAllButText(s)
 			// Beside a single file, it looks for no config.

@@ -33,6 +33,7 @@ var isort = tool.Tool{
 		Hooks: []string{"isort"},
 		Drop: []string{"-a=", "--add-import=", "--rm=", "--remove-import=", "-c", "--check-only", "--df", "-d", "--stdout", "--interactive",
 			"--overwrite-in-place", "--show-config", "--show-files", "--only-modified", "--om", "-j=", "--jobs=", "--resolve-all-configs"},
+		Valued: []string{"--sp", "-s", "--sg", "-p", "-o", "--src", "--thirdparty"},
 		Tune: func(s *tool.Setup) {
 			if text.Among(strings.ToLower(fmt.Sprint(s.Config.Value("verbose"))), "true t yes y on 1") {
 				s.Obstacle = `its config sets "verbose", so it prints its log among the code`

@@ -10,12 +10,13 @@ var markdownlintCLI = tool.Tool{
 	Files:    []string{"*.{md,markdown}"},
 	Configs:  named(".markdownlint.jsonc", ".markdownlint.json", ".markdownlint.yaml", ".markdownlint.yml", ".markdownlintrc"),
 	Lint: &tool.Command{
-		Stdin: []string{"--stdin"},
-		// It ends the list of rules after --disable.
-		Batch: []string{"--"},
-		Codes: []int{1},
-		Hooks: []string{"markdownlint", "markdownlint-docker", "markdownlint-fix", "markdownlint-fix-docker"},
-		Drop:  []string{"-f", "-j", "--json", "-o=", "--output=", "-s", "--stdin"},
+		Stdin:  []string{"--stdin"},
+		Batch:  []string{},
+		Codes:  []int{1},
+		Hooks:  []string{"markdownlint", "markdownlint-docker", "markdownlint-fix", "markdownlint-fix-docker"},
+		Drop:   []string{"-f", "-j", "--json", "-o=", "--output=", "-s", "--stdin"},
+		Valued: []string{"-i", "-p", "-r"},
+		Lists:  []string{"--enable", "--disable"},
 		Tune: func(s *tool.Setup) {
 			lists := flagValues(s, "-p", "--ignore-path")
 			if lists == nil {
@@ -23,7 +24,7 @@ var markdownlintCLI = tool.Tool{
 			}
 			ignore(s, ignoring(s, s.Dir, linesOf(s, s.Dir, lists...)))
 			selectFiles(s, s.Dir, nil, flagValues(s, "-i", "--ignore"))
-			if !hasFlag(s, "-d", "--dot") && !inPreCommit(s, "markdownlint") {
+			if !hasFlag(s, "-d", "--dot") && !s.Named {
 				ignoreHidden(s)
 			}
 		},

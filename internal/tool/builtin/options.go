@@ -1,18 +1,15 @@
 package builtin
 
 import (
-	"bytes"
 	"io"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/text"
 	"github.com/handrail/handrail/internal/tool"
-	"github.com/handrail/handrail/internal/tool/precommit"
 )
 
 // flagValues lists what the repository's command gives to any of the flags.
@@ -47,12 +44,6 @@ func commaSeparated(lists ...string) (items []string) {
 func fnmatch(pattern, name string) bool {
 	matched, _ := path.Match(strings.NewReplacer("/", "\x00", `\`, `\\`, "[!", "[^").Replace(pattern), strings.ReplaceAll(name, "/", "\x00"))
 	return matched
-}
-
-// inPreCommit reports whether the framework runs the program. It names each file, where
-// the program's own walk would pass some over.
-func inPreCommit(s *tool.Setup, program string) bool {
-	return bytes.Contains(s.Search.Read(filepath.Join(s.Search.Top(s.From), precommit.FileName)), []byte(program))
 }
 
 // ignoreHidden leaves out what has a dot before its name, or before that of a directory below s.Dir.

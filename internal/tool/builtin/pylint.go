@@ -25,7 +25,7 @@ var pylint = tool.Tool{
 		// Each bit is a class of message. 32 is a usage error.
 		Codes: []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31},
 		Hooks: []string{"pylint"},
-		Drop: []string{"-f=", "--output=", "--msg-template=", "-r=", "--reports=", "-ry", "--persistent=", "-j=", "--jobs=",
+		Drop: []string{"-f=", "--output=", "--msg-template=", "-r=", "--reports=", "--persistent=", "-j=", "--jobs=",
 			"--import-graph=", "--ext-import-graph=", "--int-import-graph="},
 		Tune: func(s *tool.Setup) {
 			s.Env = []string{"PYTHONDONTWRITEBYTECODE=1"}

@@ -18,12 +18,13 @@ var rubocop = tool.Tool{
 	Interpreters: []string{"ruby"},
 	Configs:      named(".rubocop.yml"),
 	Lint: &tool.Command{
-		Args:  []string{"--force-exclusion", "--cache=false", "--format=json"},
-		Stdin: []string{"--stdin", "{file}"},
-		Batch: []string{},
-		Codes: []int{1},
-		Hooks: []string{"rubocop"},
-		Drop:  append([]string{"-f=", "-C=", "--cache=", "-P", "--parallel", "-F", "--fail-fast", "--stderr", "-d", "--debug"}, rubocopWrites...),
+		Args:   []string{"--force-exclusion", "--cache=false", "--format=json"},
+		Stdin:  []string{"--stdin", "{file}"},
+		Batch:  []string{},
+		Codes:  []int{1},
+		Hooks:  []string{"rubocop"},
+		Drop:   append([]string{"-f=", "-C=", "--cache=", "-P", "--parallel", "-F", "--fail-fast", "--stderr", "-d", "--debug"}, rubocopWrites...),
+		Valued: []string{"-r", "--only", "--except"},
 		Tune: func(s *tool.Setup) {
 			// It takes more flags from these two places, and none of ours undoes them.
 			s.Env = []string{"RUBOCOP_OPTS="}

@@ -28,7 +28,7 @@ var typos = tool.Tool{
 		Tune: func(s *tool.Setup) {
 			isolate(s, "--isolated")
 			ignoreAllButText(s)
-			if inPreCommit(s, "typos") {
+			if s.Named {
 				return
 			}
 			config := hookConfig(s, "", "-c", "--config")

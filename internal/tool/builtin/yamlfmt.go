@@ -14,11 +14,12 @@ var yamlfmt = tool.Tool{
 	Files:   []string{"*.{yaml,yml}"},
 	Configs: optIns(".yamlfmt", "yamlfmt.yml", "yamlfmt.yaml", ".yamlfmt.yaml", ".yamlfmt.yml"),
 	Format: &tool.Command{
-		Stdin: []string{"-in"},
-		Batch: []string{"-lint", "-quiet"},
-		Codes: []int{1},
-		Hooks: []string{"yamlfmt"},
-		Drop:  []string{"-lint", "--lint", "-dry", "--dry", "-quiet", "-verbose", "-output_format=", "-print_conf", "-debug=", "-continue_on_error"},
+		Stdin:  []string{"-in"},
+		Batch:  []string{"-lint", "-quiet"},
+		Codes:  []int{1},
+		Hooks:  []string{"yamlfmt"},
+		Drop:   []string{"-lint", "--lint", "-dry", "--dry", "-quiet", "-verbose", "-output_format=", "-print_conf", "-debug=", "-continue_on_error"},
+		Valued: []string{"-conf", "--conf"},
 		Tune: func(s *tool.Setup) {
 			isolate(s, "-no_global_conf")
 			lineEndsAt(s, "line_ending", "formatter.line_ending")

@@ -19,6 +19,8 @@ type Syntax struct {
 	Drop []string
 	// Valued are flags that take a value, though their names do not show it.
 	Valued []string
+	// Lists are flags that take every word up to the next flag.
+	Lists []string
 	// Own are the arguments that we pass ourselves, and that may not be given twice.
 	Own []string
 }
@@ -121,6 +123,10 @@ func (x Syntax) split(args []string, dir string) (a arguments) {
 		kept := []string{word}
 		switch {
 		case !open:
+		case slices.Contains(x.Lists, name):
+			for kept = nil; i+1 < len(args) && !isFlag(args[i+1]) && args[i+1] != handed; i++ {
+				kept = append(kept, name+"="+args[i+1])
+			}
 		case !looksLikePath(dir, args[i+1]) || slices.Contains(x.Valued, name):
 			i++
 			value, kept = args[i], append(kept, args[i])

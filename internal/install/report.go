@@ -7,11 +7,15 @@ import (
 
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/tool"
 )
 
 // Report is what a verb changed, declined and found, in order.
 type Report struct {
 	Entries []Entry
+	// Tools and Uncovered are Doctor's: what the repository asks for that we run, and that we do not.
+	Tools     []Tool
+	Uncovered []tool.Uncovered
 
 	top string
 }

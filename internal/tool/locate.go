@@ -42,6 +42,9 @@ type Copy struct {
 	versionKnown, asked bool
 }
 
+// Installed is false too where Program is a manager or a shim that lacks the tool.
+func (c *Copy) Installed() bool { return c.Program != "" && c.unready == "" }
+
 // finder remembers what the search for copies learned, which many directories share.
 type finder struct {
 	stores  *hookenv.Stores
@@ -77,7 +80,8 @@ func (p *Planner) locate(job *Job) *Copy {
 		if first == nil && !found.chosen && found.tool != nil {
 			pin = p.finder.pin(job)
 		}
-		if pin == nil || pin.metBy(found.Version()) || first == nil && found.Version() == "" {
+		// A package that wraps a binary is pinned by its own numbers.
+		if pin == nil || pin.metBy(found.Version()) || pin.metBy(found.recorded()) || first == nil && found.Version() == "" {
 			return found
 		}
 		first = cmp.Or(first, found)

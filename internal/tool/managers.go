@@ -58,13 +58,12 @@ func (q question) put(limit time.Duration) answer {
 	ctx, cancel := context.WithTimeoutCause(context.Background(), limit, fmt.Errorf("timed out after %s", limit))
 	defer cancel()
 	result, err := proc.Run(ctx, (&Copy{Program: q.manager}).command(q.args, q.dir, q.env))
-	printed := strings.TrimSpace(result.Stdout)
+	printed, command := strings.TrimSpace(result.Stdout), strings.Join(append([]string{filepath.Base(q.manager)}, q.args...), " ")
 	if path := printed[strings.LastIndex(printed, "\n")+1:]; err == nil && result.Code == 0 && filepath.IsAbs(path) {
 		return answer{path: path}
 	} else if err != nil {
-		result.Stderr = err.Error()
+		return answer{failure: fmt.Sprintf("%q %v; run it once yourself", command, err)}
 	}
-	command := strings.Join(append([]string{filepath.Base(q.manager)}, q.args...), " ")
 	return answer{failure: fmt.Sprintf("%q finds no installed copy, and we download none: %s", command, text.Gist(cmp.Or(result.Stderr, result.Stdout)))}
 }
 

@@ -18,6 +18,7 @@ type Uncovered struct {
 	Source  string `json:"source"`
 	Command string `json:"command"`
 	Why     string `json:"why"`
+	InCI    bool   `json:"-"`
 	// Settings are the lines of .handrail.toml that would add it, or "" if none can.
 	Settings string `json:"settings,omitempty"`
 }
@@ -57,7 +58,7 @@ func (p *Planner) uncovered(own *enforced.Command) Uncovered {
 	if own.Unreadable != "" {
 		return Uncovered{Name: own.Source, Source: own.Source, Why: "its commands cannot be read: " + own.Unreadable}
 	}
-	one := Uncovered{Name: own.Program, Source: own.Source, Command: own.String()}
+	one := Uncovered{Name: own.Program, Source: own.Source, Command: own.String(), InCI: own.Rank == enforced.InCI}
 	if own.Program == "" && own.Hook != nil {
 		one.Name = own.Hook.ID
 	}

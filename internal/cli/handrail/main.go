@@ -40,8 +40,9 @@ usage: handrail status [--json]
            to a directory that can be committed, and sets core.hooksPath
        handrail uninstall [HOST...] [--dry-run]
            remove what install added in this clone, or our hooks from the hosts named
-       handrail doctor
-           show what is wired and which tools are found, and each problem with its fix
+       handrail doctor [--json]
+           show what is wired, try each tool on a file, and give each problem's fix;
+           then name what the repository enforces and handrail does not run
        handrail hook
            what a host runs: answers the event on stdin for all three programs
 

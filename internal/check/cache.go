@@ -1,6 +1,9 @@
 package check
 
 import (
+	"fmt"
+	"os"
+
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/state"
@@ -25,7 +28,12 @@ type cachedFinding struct {
 }
 
 func newBaselineCache(t *tree, job *tool.Job, path, base string) baselineCache {
-	parts := []string{base, path, job.Identity, job.Stamp()}
+	parts := []string{base, path, job.Identity}
+	if job.Origin != "" { // its program may only start it
+		parts = append(parts, job.Stamp())
+	} else if program, err := os.Stat(job.Program); err == nil {
+		parts = append(parts, fmt.Sprint(program.Size(), program.ModTime().UnixNano()))
+	}
 	for config := job.Config; config != nil; config = config.Parent {
 		parts = append(parts, string(job.Search.Read(config.Path)))
 	}

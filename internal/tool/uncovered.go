@@ -18,9 +18,9 @@ type Uncovered struct {
 	Source  string `json:"source"`
 	Command string `json:"command"`
 	Why     string `json:"why"`
-	InCI    bool   `json:"-"`
 	// Settings are the lines of .handrail.toml that would add it, or "" if none can.
 	Settings string `json:"settings,omitempty"`
+	InCI     bool   `json:"-"`
 }
 
 const unknownFlags = "its flags cannot be known, so it runs only where it has a config of its own"

@@ -32,14 +32,14 @@ func TestWhatIsEnforcedAndNotRun(t *testing.T) {
 	}).Uncovered()
 	const notInCatalogue = "it is not in the catalogue"
 	want := []Uncovered{
-		{"check-yaml", ".pre-commit-config.yaml", "check-yaml", notInCatalogue, ""},
-		{"first", ".gitlab-ci.yml", "first check …", unknownFlags, "[tools.first]\nenabled = true\n"},
-		{"first validate", ".gitlab-ci.yml", "first validate", "handrail runs only this program's other commands", ""},
-		{"knip", ".gitlab-ci.yml", "knip --strict", notInCatalogue, ""},
-		{"lefthook.yml", "lefthook.yml", "", "its commands cannot be read: line 1: sequence end token ']' not found", ""},
-		{"mypy", "Makefile", "mypy src", notInCatalogue, "[tools.mypy]\nfiles = [\"*.py\"]\nlint = [\"mypy\", \"--follow-imports=silent\", \"{file}\"]\n"},
+		{"check-yaml", ".pre-commit-config.yaml", "check-yaml", notInCatalogue, "", false},
+		{"first", ".gitlab-ci.yml", "first check …", unknownFlags, "[tools.first]\nenabled = true\n", true},
+		{"first validate", ".gitlab-ci.yml", "first validate", "handrail runs only this program's other commands", "", true},
+		{"knip", ".gitlab-ci.yml", "knip --strict", notInCatalogue, "", true},
+		{"lefthook.yml", "lefthook.yml", "", "its commands cannot be read: line 1: sequence end token ']' not found", "", false},
+		{"mypy", "Makefile", "mypy src", notInCatalogue, "[tools.mypy]\nfiles = [\"*.py\"]\nlint = [\"mypy\", \"--follow-imports=silent\", \"{file}\"]\n", false},
 	}
 	if !slices.Equal(got, want) {
-		t.Errorf("got  %q\nwant %q", got, want)
+		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
 }

@@ -105,6 +105,9 @@ func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 		job.Flags = anchored(job.Flags, job.Use)
 	}
 	job.Identity = strings.Join(slices.Concat([]string{tool.Name, job.Program, job.Dir}, job.Lead, job.Env, job.BatchArgs(nil)), "\x00")
+	if job.strict() {
+		job.Identity += "\x00strict"
+	}
 	return job, nil
 }
 
@@ -128,7 +131,7 @@ func basis(job *Job, enabled bool) (Basis, *report.Skip) {
 		return Enabled, nil
 	case wanted && (!job.Formats() || job.Config.OptsIn()):
 		return OptIn, nil
-	case job.Use != nil && (!job.Use.Unknown || !job.Tool.Convention):
+	case job.Use != nil && (!job.Use.Unknown || !job.Tool.Convention) && (wanted || job.Config == nil || !job.configDecides()):
 		return Run, nil
 	case job.Tool.Convention && job.Formats():
 		return Standard, nil
@@ -139,6 +142,15 @@ func basis(job *Job, enabled bool) (Basis, *report.Skip) {
 	}
 	return Unwanted, report.NoLinting.Skip()
 }
+
+// configDecides reports whether the repository runs a subcommand that formats and lints as far as the config says.
+func (j *Job) configDecides() bool {
+	format, lint := j.Tool.Format, j.Tool.Lint
+	return format != nil && lint != nil && slices.Contains(format.Verbs, j.Use.Subcommand) && slices.Contains(lint.Verbs, j.Use.Subcommand)
+}
+
+// strict reports whether the repository's command fails on warnings.
+func (j *Job) strict() bool { return j.Use != nil && j.Use.Strict }
 
 // ArgsFor is the command line that reads the one file at path.
 func (j *Job) ArgsFor(path string) []string {

@@ -198,7 +198,7 @@ func keepOne(steps []Step, role string) {
 	for _, loser := range rivals[min(1, len(rivals)):] {
 		winner, rule := rivals[0], "it comes first in the catalogue"
 		// Where golangci-lint enforces gofumpt, few install it, and gofmt does part of its work.
-		if winner.Basis == Run && winner.Hook == nil && winner.Program == "" && loser.Tool.Convention {
+		if winner.Basis == Run && winner.Hook == nil && (winner.Program == "" || winner.Use.Unknown) && loser.Tool.Convention {
 			continue
 		}
 		if winner.Basis != loser.Basis {

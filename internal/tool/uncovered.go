@@ -62,7 +62,7 @@ func (p *Planner) uncovered(own *enforced.Command) Uncovered {
 	if own.Program == "" && own.Hook != nil {
 		one.Name = own.Hook.ID
 	}
-	if own.Idle() || own.Generating || own.Program == "" && (own.Hook == nil || own.Hook.Repo == "meta") ||
+	if own.Idle() || own.Generating && own.Rank < enforced.InCI || own.Program == "" && (own.Hook == nil || own.Hook.Repo == "meta") ||
 		slices.ContainsFunc(ownHooks, func(id string) bool { return strings.HasPrefix(one.Name, id) }) {
 		return one
 	}

@@ -21,7 +21,7 @@ var gofmt = tool.Tool{
 	},
 }
 
-var goFormatterModes = []string{"-w", "-l", "-d"}
+var goFormatterModes = []string{"-w", "-l", "-d", "-r=", "-cpuprofile="}
 
 // outsideGoPackages picks the files below dir that "./..." does not reach.
 func outsideGoPackages(dir string) func(string) bool {

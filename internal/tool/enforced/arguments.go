@@ -32,12 +32,13 @@ type arguments struct {
 	excludes []string
 	// unknown is set if there may be flags that could not be told.
 	unknown bool
+	strict  bool
 }
 
 // neverPassed fix, write, or change what a tool prints.
 const (
 	neverPassed = "-- --in-place --check --check-only --diff --list-different --watch --show-fixes --quiet -q --verbose -v --color --no-color --cache --interactive " +
-		"--format= --formatter= --reporter= --output= --fix-type= --cache-strategy= --loglevel= --log-level= --junit-xml="
+		"--format= --formatter= --reporter= --output= --fix-type= --cache-strategy= --loglevel= --log-level= --junit-xml= --cpu-profile-path= --mem-profile-path= --trace-path="
 	neverPassedFamilies = "--fix --no-fix --apply --unsafe --exit- --no-exit- --write --auto-correct --autocorrect --auto-gen --regenerate --add-noqa --add-ignore " +
 		"--suppress- --prune- --output- --output. --out- --cache- --report-path --report-format --update- --stdin"
 	// valueNames end the names of flags that take a value.
@@ -61,7 +62,7 @@ func (x Syntax) drops(flag string) (dropped, valued bool) {
 	switch {
 	case slices.Contains(x.Drop, flag+"="), text.Among(flag+"=", neverPassed):
 		return true, true
-	case slices.Contains(x.Drop, flag), text.Among(flag, neverPassed):
+	case slices.Contains(x.Drop, flag), slices.Contains(x.Drop, strings.TrimPrefix(flag, "-")), text.Among(flag, neverPassed):
 		return true, false
 	}
 	for i, own := range x.Own {
@@ -113,11 +114,13 @@ func (x Syntax) split(args []string, dir string) (a arguments) {
 		}
 		name, value, joined := strings.Cut(word, "=")
 		name, _, spaced := strings.Cut(name, " ")
-		open := !joined && !spaced && i+1 < len(args) && !isFlag(args[i+1]) && args[i+1] != handed
+		open := !joined && !spaced && i+1 < len(args) && (!isFlag(args[i+1]) || args[i+1] == "-1") && args[i+1] != handed
 		if dropped, valued := x.drops(name); dropped {
-			if a.dropped = append(a.dropped, name); open && (valued || text.Among(args[i+1], "always never auto true false")) {
+			if a.dropped = append(a.dropped, name); open && (valued || text.Among(args[i+1], "always never auto true false lax strict")) {
 				i++
+				value = args[i]
 			}
+			a.strict = a.strict || name == "--error-on-warnings" || text.Among(name, "--max-warnings --mw") && value == "0"
 			continue
 		}
 		kept := []string{word}
@@ -137,6 +140,11 @@ func (x Syntax) split(args []string, dir string) (a arguments) {
 		}
 		if text.Among(name, "--exclude --extend-exclude --skip --skip-glob --extend-skip") {
 			a.excludes = append(a.excludes, value)
+		}
+		a.strict = a.strict || text.Among(name, "--deny-warnings --strict")
+		// A config that is not there is made or fetched on the way.
+		if text.Among(name, "-c --config --config-file --rcfile") && filepath.Ext(value) != "" && !strings.ContainsAny(value, "= "+top[1:]) {
+			a.unknown = a.unknown || !files.Exists(files.From(dir, value))
 		}
 		a.unknown = a.unknown || strings.ContainsAny(strings.Join(kept, ""), shell.Unknown+handed)
 		a.flags = append(a.flags, kept...)

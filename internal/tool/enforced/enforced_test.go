@@ -111,6 +111,8 @@ func TestWhatALineAsksOfALinter(t *testing.T) {
 		"ruff check --select \"$(cat rules)\" src":                     "src[?]",
 		"ruff check --config $CONFIG_FILE src":                         "src[?]",
 		"if [ -n \"$A\" ]; then F=--preview; fi; ruff check $F src":    "src[?]",
+		"ruff check --config fetched.toml src":                         "src[?]",
+		"$PIP_INSTALL ruff check":                                      "",
 		"ruff check --output-file $OUT src":                            "src[]",
 		"ruff check -n src; ruff check --exit-zero --select ALL .":     "src[-n] docs[--select ALL]",
 		"ruff check --select ALL src || true; ruff check src":          "src[]",
@@ -177,6 +179,7 @@ func TestEachSource(t *testing.T) {
 		"a hook that runs a task": {"ruff", with(hook("entry: make lint"), tree{"Makefile": "lint:\n\truff check src"}), "src[]"},
 		"a hook of another stage": {"ruff", hook("entry: ruff check, stages: [pre-push]"), ""},
 		"a hook by its id":        {"ruff", tree{"prek.toml": "[[repos]]\nrepo = 'a'\nhooks = [{id = 'ruff', args = ['-n'], exclude = 'docs'}]"}, "src[-n]"},
+		"a hook's message":        {"ruff", hook("entry: please run ruff check, language: fail"), ""},
 		"a malformed hook":        {"ruff", hook("entry: ["), "error"},
 
 		"golangci-lint 2":     {"gofumpt", tree{".golangci.yml": "formatters: {enable: [gofumpt], settings: {gofumpt: {extra-rules: true}}, exclusions: {paths: [^docs]}}"}, "src[-extra]"},

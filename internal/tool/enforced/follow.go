@@ -160,6 +160,9 @@ func unset(name string) string {
 		return top
 	}
 	words := wordsOf(name)
+	if len(words) > 0 && words[len(words)-1] == "install" {
+		return "install" // and no launcher
+	}
 	for _, kind := range strings.Fields("file path dir src source pkg package folder script") {
 		if len(words) > 0 && strings.HasSuffix(strings.TrimSuffix(words[len(words)-1], "s"), kind) {
 			return somewhere

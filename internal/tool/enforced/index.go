@@ -1,7 +1,9 @@
 package enforced
 
 import (
+	"cmp"
 	"encoding/json"
+	"maps"
 	"path"
 	"path/filepath"
 	"runtime/debug"
@@ -105,36 +107,35 @@ func (x *Index) part(name string) *part {
 // load reads a part from the cache, or from its sources. A cached part is a line with a digest,
 // one with every path that was looked at, also in vain, and then one for each command.
 func (x *Index) load(name string) *part {
-	cache, key := state.InCache().Sub("commands"), state.Key(x.top, name)
+	cache, key, start := state.InCache().Sub("commands"), state.Key(x.top, name), time.Now()
+	dir, _ := files.Below(x.top, cmp.Or(name, x.top))
+	stampAt := stamper(x.top, dir)
 	if content, err := files.Read(cache.File(key)); err == nil {
 		lines := strings.SplitN(string(content), "\n", 3)
-		if len(lines) == 3 && lines[0] == x.digest(stampAll(x.top, strings.Split(lines[1], "\x00")), lines[2]) {
+		if len(lines) == 3 && lines[0] == x.digest(strings.Split(lines[1], "\x00"), stampAt, lines[2]) {
 			return decode(lines[2])
 		}
 	}
-	r := &reader{workTree: x.top, programs: x.programs, search: new(configdetect.Search), stamps: map[string]stamp{}, visited: map[string]bool{}}
-	if rel, _ := files.Below(x.top, name); name == members {
+	r := &reader{workTree: x.top, programs: x.programs, stampAt: stampAt, search: new(configdetect.Search), stamps: map[string]stamp{}, visited: map[string]bool{}}
+	if name == members {
 		r.workspace()
-	} else if err := r.directory(path.Join(top, rel)); err != nil {
+	} else if err := r.directory(path.Join(top, dir)); err != nil {
 		return &part{err: err}
 	}
-	body, stamps, settled := encode(r.commands), make([]stamp, len(r.looked)), true
-	for i, rel := range r.looked {
-		stamps[i] = r.stamps[rel]
-		settled = settled && stamps[i].settled(time.Now())
-	}
-	if settled && slices.ContainsFunc(stamps, stamp.exists) {
-		log.Dropped("caching commands", cache.Write(key, []byte(x.digest(stamps, body)+"\n"+strings.Join(r.looked, "\x00")+"\n"+body)))
+	body, stamps := encode(r.commands), slices.Collect(maps.Values(r.stamps))
+	if slices.ContainsFunc(stamps, stamp.exists) && !slices.ContainsFunc(stamps, func(s stamp) bool { return !s.settled(start) }) {
+		digest := x.digest(r.looked, func(rel string) stamp { return r.stamps[rel] }, body)
+		log.Dropped("caching commands", cache.Write(key, []byte(digest+"\n"+strings.Join(r.looked, "\x00")+"\n"+body)))
 		cache.Prune()
 	}
 	return decode(body)
 }
 
 // digest changes with the sources, with the cached text, and with the build that read them.
-func (x *Index) digest(stamps []stamp, body string) string {
+func (x *Index) digest(looked []string, stampAt func(string) stamp, body string) string {
 	var packed []byte
-	for _, s := range stamps {
-		packed = s.appendTo(packed)
+	for _, rel := range looked {
+		packed = stampAt(rel).appendTo(packed)
 	}
 	build := ""
 	if info, ok := debug.ReadBuildInfo(); ok {

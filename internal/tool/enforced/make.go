@@ -36,6 +36,7 @@ func (r *reader) make(s scope, args []string) {
 func (r *reader) makefile(file, dir string) *recipes {
 	return r.parsed(file, dir, func(all *recipes) {
 		all.vars["MAKE"], all.vars["CURDIR"], all.vars["PWD"] = "make", dir, dir
+		all.vars["ARGS"] = "" // by custom, what the caller adds
 		all.expand = func(line string) string { return r.expandMake(all.vars, line, 0) }
 		r.includeMakefile(all, file, dir, 0)
 		for _, one := range all.byName {
@@ -87,7 +88,7 @@ func assignMake(all *recipes, name, operator, value string, conditional bool) {
 	old, set := all.vars[name]
 	switch operator {
 	case "?":
-		if set {
+		if set && name != "ARGS" {
 			return
 		}
 	case "+":

@@ -25,6 +25,7 @@ const top = "/\uE003"
 type reader struct {
 	workTree string
 	programs []string
+	stampAt  func(rel string) stamp
 	search   *configdetect.Search
 
 	commands []*Command
@@ -75,7 +76,7 @@ func (r *reader) look(file string) stamp {
 	if rel == "" || strings.ContainsAny(rel, "\n"+shell.Unknown) {
 		return stamp{}
 	} else if _, seen := r.stamps[rel]; !seen {
-		r.stamps[rel], r.looked = stampOf(r.real(file)), append(r.looked, rel)
+		r.stamps[rel], r.looked = r.stampAt(rel), append(r.looked, rel)
 	}
 	return r.stamps[rel]
 }

@@ -64,6 +64,9 @@ func (r *reader) runRecipes(s scope, all *recipes, names []string) {
 			if scripts[i] = strings.TrimLeft(line, "@+-"); strings.Contains(line[:len(line)-len(scripts[i])], "-") {
 				scripts[i] += " || true"
 			}
+			if rest, negated := strings.CutPrefix(scripts[i], "!("); negated { // sh has no such pattern
+				scripts[i] = "(" + rest
+			}
 		}
 		if one.oneShell {
 			scripts = []string{strings.Join(scripts, "\n")}

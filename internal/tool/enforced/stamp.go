@@ -2,7 +2,10 @@ package enforced
 
 import (
 	"encoding/binary"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -12,12 +15,24 @@ type stamp struct {
 	regular                        bool
 }
 
-func stampAll(dir string, rels []string) []stamp {
-	stamps := make([]stamp, len(rels))
-	for i, rel := range rels {
-		stamps[i] = stampOf(dir + string(filepath.Separator) + rel)
+// stamper returns what stamps a path from the top. Most paths are names that one directory
+// lacks, and to list that is cheaper than to ask for each, unless it is large.
+func stamper(workTree, dir string) func(rel string) stamp {
+	const few = 200
+	var names []string
+	prefix := strings.TrimPrefix(dir+"/", "./")
+	if opened, err := os.Open(filepath.Join(workTree, dir)); err == nil {
+		names, _ = opened.Readdirnames(few) // with none, each path is asked for
+		opened.Close()
 	}
-	return stamps
+	return func(rel string) stamp {
+		if name, below := strings.CutPrefix(rel, prefix); below && len(names) > 0 && len(names) < few && rel != "." {
+			if name, _, _ = strings.Cut(name, "/"); !slices.Contains(names, name) {
+				return stamp{}
+			}
+		}
+		return stampOf(workTree + string(filepath.Separator) + rel)
+	}
 }
 
 func (s stamp) exists() bool { return s != stamp{} }

@@ -22,6 +22,8 @@ type Use struct {
 	Flags []string
 	// Unknown is set if only running the command could tell its flags.
 	Unknown bool
+	// Strict is set if warnings make it fail.
+	Strict bool
 	// Subcommand is its verb, if the tool has several.
 	Subcommand string
 	// Named is set if it is given each file by name, and does not look for them.
@@ -51,7 +53,11 @@ func (c *Command) Use(workTree string, syntax Syntax) *Use {
 	} else if len(args) > 0 && text.Among(args[0], optionalVerbs) && !files.Exists(filepath.Join(use.WorkDir, args[0])) {
 		args = args[1:]
 	}
-	if c.Idle() || !files.IsDir(use.WorkDir) {
+	switchedOff := "--linter-enabled=false"
+	if syntax.Formats {
+		switchedOff = "--formatter-enabled=false"
+	}
+	if c.Idle() || slices.Contains(args, switchedOff) || !files.IsDir(use.WorkDir) {
 		return nil
 	}
 	a := syntax.split(args, use.WorkDir)
@@ -64,7 +70,7 @@ func (c *Command) Use(workTree string, syntax Syntax) *Use {
 	if c.Hook == nil && (fixes && c.Rank != InCI || has("--exit-zero")) {
 		use.rank = min(c.Rank, Lenient)
 	}
-	if use.Unknown = a.unknown; !a.unknown {
+	if use.Unknown, use.Strict = a.unknown, a.strict; !a.unknown {
 		for _, flag := range a.flags {
 			use.Flags = append(use.Flags, strings.ReplaceAll(flag, top, filepath.ToSlash(workTree)))
 		}
@@ -190,8 +196,12 @@ func Choose(uses []*Use) (chosen []*Use) {
 	for _, rank := range []Rank{AtCommit, best} {
 		for _, u := range uses {
 			variant := rank < InCI && slices.ContainsFunc(uses, func(plain *Use) bool { return plain.rank == rank && u.variantOf(plain) })
-			if u.rank == rank && !variant && !slices.ContainsFunc(chosen, func(other *Use) bool { return slices.Equal(other.Flags, u.Flags) }) {
+			if u.rank != rank || variant {
+				continue
+			} else if at := slices.IndexFunc(chosen, func(other *Use) bool { return slices.Equal(other.Flags, u.Flags) }); at < 0 {
 				chosen = append(chosen, u)
+			} else if u.Strict && !chosen[at].Strict {
+				chosen[at] = u
 			}
 		}
 	}

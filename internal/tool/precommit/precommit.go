@@ -3,6 +3,7 @@ package precommit
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -49,6 +50,10 @@ func Load(search *configdetect.Search, top string) ([]*Hook, error) {
 			}
 			if stages != nil && !slices.Contains(stages, "pre-commit") && !slices.Contains(stages, "commit") {
 				continue
+			}
+			if entry["language"] == "fail" || entry["language"] == "pygrep" {
+				entry = maps.Clone(entry)
+				delete(entry, "entry") // it is a message or a pattern
 			}
 			hooks = append(hooks, &Hook{
 				ID:   strings.Join(texts(entry["id"]), ""),

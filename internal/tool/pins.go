@@ -50,10 +50,11 @@ func (f *finder) pin(job *Job) *Pin {
 				return &Pin{versions, files.Show(top, filepath.Join(dir, "package.json"))}
 			}
 			spellings = [][2]string{
-				{"package-lock.json", `"` + regexp.QuoteMeta(path.Join(rel, "node_modules")) + `/NAME":\s*\{\s*"version":\s*"` + exact},
-				{"package-lock.json", `"node_modules/NAME":\s*\{\s*"version":\s*"` + exact},
 				{"pnpm-lock.yaml", `\n  ` + regexp.QuoteMeta(rel) + `:\r?\n(?:    .*\n|\r?\n)*?      '?NAME'?:\s+specifier: .*\s+version: ` + exact},
 				{"yarn.lock", `NAME@(?:npm:)?` + regexp.QuoteMeta(versions) + `"?(?:,.*)?:\s+version:? "?` + exact},
+				// Beside one of those, it is what a stray "npm install" left.
+				{"package-lock.json", `"` + regexp.QuoteMeta(path.Join(rel, "node_modules")) + `/NAME":\s*\{\s*"version":\s*"` + exact},
+				{"package-lock.json", `"node_modules/NAME":\s*\{\s*"version":\s*"` + exact},
 			}
 		}
 		spellings = append(spellings,

@@ -32,7 +32,11 @@ func TestPins(t *testing.T) {
 		{"go.mod", "tool a.example/fmt\nrequire a.example/fmt v1.0.0\nreplace a.example/fmt => ../fmt\n", ""},
 	} {
 		top := t.TempDir()
-		for _, file := range [][2]string{{".git/HEAD", ""}, {"web/package.json", ranged}, {c.file, c.content}} {
+		written := [][2]string{{".git/HEAD", ""}, {"web/package.json", ranged}, {c.file, c.content}}
+		if c.file == "yarn.lock" || c.file == "pnpm-lock.yaml" {
+			written = append(written, [2]string{"package-lock.json", `{"packages": {"node_modules/fmt": {"version": "1.0.0"}}}`})
+		}
+		for _, file := range written {
 			path := filepath.Join(top, file[0])
 			if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil || os.WriteFile(path, []byte(file[1]), 0o666) != nil {
 				t.Fatal("cannot write", path)

@@ -48,6 +48,8 @@ type trial struct {
 	ignored []string
 	// written is what each file should hold.
 	written map[string]string
+	// unlogged is set if the program is run with no script before it.
+	unlogged bool
 }
 
 func newTrial(t *testing.T, tool *tool.Tool, command *tool.Command) *trial {
@@ -149,6 +151,13 @@ func (c *trial) formats() {
 	}
 	c.put(broken, c.first)
 	c.intact("a syntax error")
+
+	// A batch may stop at the first file that it cannot read, and so not name the others.
+	c.put(messy, c.second)
+	c.Run("format-and-lint", "--", c.first, c.second)
+	c.written[c.second] = tidy
+	c.put(broken, c.first)
+	c.intact("beside a syntax error")
 }
 
 func (c *trial) lints() {
@@ -168,8 +177,12 @@ func (c *trial) lints() {
 	c.expectInOneBatch([]string{at(c.first, oldLine), at(c.first, line), at(c.second, oldLine), at(c.odd, oldLine), at(c.odd, line)})
 
 	c.put(c.part("broken"), c.first)
-	if got := c.Run("format-and-lint", "--since", "HEAD", c.first); got.Code == 0 || !strings.Contains("\n"+got.Stderr, "\n"+c.first+":") {
+	got := c.Run("format-and-lint", "--since", "HEAD")
+	if got.Code == 0 || !strings.Contains("\n"+got.Stderr, "\n"+c.first+":") {
 		c.T.Errorf("a syntax error is not reported: %+v", got)
+	}
+	if wholeProject := c.command.Unit != nil; !wholeProject && !strings.Contains(got.Stderr, c.odd+":"+line+":") {
+		c.T.Errorf("a syntax error hides another file's finding: %+v", got)
 	}
 	c.intact("a syntax error")
 }
@@ -224,8 +237,12 @@ func (c *trial) expectInOneBatch(want []string) {
 	log := filepath.Join(c.Home, "runs")
 	c.Write(log, "")
 	c.expect("whole files", want, "--", c.first, c.second, c.odd)
+	if c.unlogged {
+		return
+	}
 	runs := slices.DeleteFunc(slices.Collect(strings.Lines(c.Read(log))), func(run string) bool {
-		return !strings.HasPrefix(run, strings.Join(c.command.Args, " "))
+		other := c.command == c.tool.Lint && c.tool.Format != nil && c.tool.Format.Args != nil && strings.HasPrefix(run, c.tool.Format.Args[0])
+		return other || !strings.HasPrefix(run, strings.Join(c.command.Args, " "))
 	})
 	if batches := c.command.Batch != nil; len(runs) == 0 || batches && len(runs) > 1 {
 		c.T.Errorf("three files took these runs: %q", runs)

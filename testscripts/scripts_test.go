@@ -45,6 +45,8 @@ func TestCopiesThatFrameworksBuild(t *testing.T) {
 
 func TestSorters(t *testing.T) { runScripts(t, "sorters") }
 
+func TestVerdicts(t *testing.T) { runScripts(t, "verdicts") }
+
 func TestShadow(t *testing.T) { runScripts(t, "shadow") }
 
 func TestFaults(t *testing.T) { runScripts(t, "faults") }

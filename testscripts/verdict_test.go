@@ -33,7 +33,7 @@ type verdict struct {
 func (c *trial) agrees() {
 	project := c.under("project/")
 	if len(project) == 0 {
-		c.T.Skip("the fixture has no project")
+		c.T.Fatal("the fixture has no project")
 	}
 	names := slices.Sorted(maps.Keys(project))
 	judge := func(check func() []string) verdict {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/files"
@@ -106,12 +107,28 @@ func dropOldIn(ctx context.Context, t *tree, f *file, linter *task, base string)
 			linter.findings, linter.err = nil, nil
 		}
 	}
-	linter.findings = newFindings(*f.content, linter.findings, old)
+	broughtIn := takeMendable(ctx, f, linter, base)
+	linter.findings = append(newFindings(*f.content, linter.findings, old), broughtIn...)
 	if lines := text.Lines(*f.content); old.unlinted { // even an error that stops the tool is its writer's
 		linter.findings = slices.DeleteFunc(linter.findings, func(found report.Finding) bool {
 			return found.Line >= 1 && found.Line <= len(lines) && slices.Contains(f.history.others, lines[found.Line-1])
 		})
 	}
+}
+
+// takeMendable takes from a linter the findings that are new wherever they stand, since the baseline needs no mending.
+func takeMendable(ctx context.Context, f *file, linter *task, base string) (taken []report.Finding) {
+	mendable := func(found report.Finding) bool { return strings.HasPrefix(found.Rule, linter.Command.Mends) }
+	if linter.Command.Mend == nil || !slices.ContainsFunc(linter.findings, mendable) {
+		return nil
+	}
+	needed, err := linter.NeedsMending(ctx, f.Path, base)
+	if debug.Dropped("mending a baseline", err); needed || err != nil {
+		return nil
+	}
+	taken = slices.DeleteFunc(slices.Clone(linter.findings), func(found report.Finding) bool { return !mendable(found) })
+	linter.findings = slices.DeleteFunc(linter.findings, mendable)
+	return taken
 }
 
 // lintBaseline leaves it unlinted if the tool cannot read stdin, or works and rejects only this text.

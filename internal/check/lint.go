@@ -49,7 +49,8 @@ func lint(ctx context.Context, t *tree, f *file) {
 		} else if !linter.done {
 			linter.findings, linter.err = linter.Lint(ctx, f.Path, *f.content)
 		}
-		linter.done, linter.early = true, nil
+		// The baseline keeps what is tolerated, so one error too many brings up that one only.
+		linter.findings, linter.done, linter.early = linter.Untolerated(f.Path, linter.findings), true, nil
 	})
 	if !f.open() {
 		f.content = nil
@@ -73,6 +74,9 @@ func lintOnDisk(ctx context.Context, t *tree) {
 	parallel.Each(groups, func(g *group) {
 		for _, task := range g.tasks {
 			task.done = true
+		}
+		if dropOverlooked(ctx, t, g); len(g.files) == 0 {
+			return
 		}
 		found, err := withBuildDir(ctx, t.repo, *g.Job).LintFiles(ctx, g.paths())
 		if err != nil {
@@ -99,12 +103,26 @@ func lintOnDisk(ctx context.Context, t *tree) {
 	})
 }
 
-// withBuildDir keeps a linter's build out of git status.
+// dropOverlooked names the files for which the linter's silence would not mean clean.
+func dropOverlooked(ctx context.Context, t *tree, g *group) {
+	if g.Overlooks == nil {
+		return
+	}
+	why := g.Overlooks(ctx, g.paths())
+	g.files = slices.DeleteFunc(g.files, func(f *file) bool {
+		if why[f.Path] != "" {
+			t.out.skipped(f, g.Job, report.Overlooked.Skip(g.Tool.Name, why[f.Path]))
+		}
+		return why[f.Path] != ""
+	})
+}
+
+// withBuildDir keeps a linter's build out of git status, and apart from other checkouts'.
 func withBuildDir(ctx context.Context, repo *git.Repo, job tool.Job) *tool.Job {
-	if job.BuildDir == "" {
+	if job.BuildDirEnv == "" {
 		return &job
 	}
-	if repo != nil {
+	if repo != nil && job.BuildDir != "" {
 		if rel, below := files.Below(repo.Top, job.BuildDir); below {
 			ignored, err := repo.Ignored(ctx, rel+"/")
 			if debug.Dropped("asking whether the build is ignored", err); len(ignored) > 0 {
@@ -114,7 +132,7 @@ func withBuildDir(ctx context.Context, repo *git.Repo, job tool.Job) *tool.Job {
 	}
 	builds := state.InCache().Sub("builds")
 	builds.Prune()
-	build := builds.Sub(state.Key(job.BuildDir))
+	build := builds.Sub(state.Key(job.Tool.Name, job.Dir))
 	debug.Dropped("marking a build as in use", build.Save("project", job.Dir))
 	job.Env = append(slices.Clone(job.Env), job.BuildDirEnv+"="+build.Path)
 	return &job

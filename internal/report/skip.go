@@ -48,6 +48,7 @@ const (
 	PartlyStaged   Reason = "it is partly staged, and %s sees only the work tree"
 	UnstagedBuild  Reason = "%s cannot build the work tree, where %s has unstaged changes"
 	BrokenBuild    Reason = "%s cannot build the code: %s"
+	Overlooked     Reason = "%s passes over it: %s"
 	NeverReadable  Reason = "%s cannot read it, nor its committed copy: %v"
 )
 

@@ -26,10 +26,13 @@ func (j *Job) operands(paths []string) (operands []string) {
 		if !below {
 			rel, _ = filepath.Rel(j.Dir, path) // both are absolute
 		}
-		if j.Command.Unit == nil {
-			operands = append(operands, "./"+rel)
-		} else {
+		switch {
+		case j.Command.Unit != nil:
 			operands = append(operands, j.Command.Unit(rel))
+		case j.Command.Bare:
+			operands = append(operands, rel)
+		default:
+			operands = append(operands, "./"+rel)
 		}
 	}
 	slices.Sort(operands)
@@ -40,17 +43,29 @@ func (j *Job) operands(paths []string) (operands []string) {
 func (j *Job) Clean(ctx context.Context, paths []string) (map[string]bool, error) {
 	clean := map[string]bool{}
 	for _, operands := range proc.Batches(j.operands(paths)) {
-		result, err := j.run(ctx, j.BatchArgs(operands), "", j.Command.Codes)
+		unchanged, err := j.unchanged(ctx, operands)
 		if err != nil {
 			return clean, err
 		}
-		said, count := filepath.ToSlash(result.Stdout+result.Stderr), len(operands)
-		unmentioned := slices.DeleteFunc(operands, func(operand string) bool { return strings.Contains(said, operand[2:]) })
-		for _, operand := range unmentioned {
-			clean[files.From(j.Dir, operand)] = result.Code == 0 || len(unmentioned) < count
+		for _, operand := range unchanged {
+			clean[files.From(j.Dir, operand)] = true
 		}
 	}
 	return clean, nil
+}
+
+func (j *Job) unchanged(ctx context.Context, operands []string) ([]string, error) {
+	result, err := j.run(ctx, j.BatchArgs(operands), "", j.Command.Codes)
+	said := filepath.ToSlash(result.Stdout + result.Stderr)
+	rest := slices.DeleteFunc(slices.Clone(operands), func(operand string) bool { return strings.Contains(said, strings.TrimPrefix(operand, "./")) })
+	switch {
+	case len(rest) == 0, result.Code != 0 && len(rest) == len(operands):
+		return nil, err
+	case Rejected(err):
+		// It may have stopped at the file that it names.
+		return j.unchanged(ctx, rest)
+	}
+	return rest, err
 }
 
 // LintFiles returns the findings for files on disk, and for whatever else the linter looks at with them.
@@ -58,8 +73,8 @@ func (j *Job) LintFiles(ctx context.Context, paths []string) (found []report.Fin
 	for _, operands := range proc.Batches(j.operands(paths)) {
 		operands = slices.DeleteFunc(operands, func(operand string) bool { return operand == "" })
 		more, err := j.lint(ctx, j.BatchArgs(operands), "")
-		// A package that cannot be loaded takes the others' findings down with it.
-		if j.Command.OnDisk && len(operands) > 1 && slices.ContainsFunc(more, func(f report.Finding) bool { return f.Path == "" }) {
+		// A package that cannot be loaded or compiled takes the others' findings down with it.
+		if j.Command.OnDisk && len(operands) > 1 && slices.ContainsFunc(more, func(f report.Finding) bool { return f.Path == "" || f.Fatal && j.Command.Unit != nil }) {
 			for i := 0; i < len(operands) && err == nil; i++ {
 				var own []report.Finding
 				own, err = j.lint(ctx, j.BatchArgs(operands[i:i+1]), "")

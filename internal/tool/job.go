@@ -91,7 +91,11 @@ func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 		return job, nil
 	}
 	if job.Use != nil {
-		job.Flags, job.Dir, job.Named = slices.Clone(job.Use.Flags), job.Use.WorkDir, job.Use.Named
+		job.Flags, job.Dir = slices.Clone(job.Use.Flags), job.Use.WorkDir
+		job.Named, job.Verb = job.Use.Named, job.Use.Subcommand
+	}
+	if job.Hook != nil {
+		job.Verb = cmp.Or(job.Verb, job.Hook.ID)
 	}
 	// The paths in a command's flags are meant from where it runs.
 	if job.Config != nil && len(job.Flags) == 0 {

@@ -33,6 +33,7 @@ type Planner struct {
 	parsed    map[useKey]*enforced.Use
 	usesByDir map[jobKey][]*enforced.Use
 	finder    *finder
+	claimed   map[string][]string
 }
 
 // NewPlanner chooses among tools for the work tree at top.
@@ -40,6 +41,7 @@ func NewPlanner(search *configdetect.Search, top string, s settings.Settings, to
 	return &Planner{
 		Top: top, Settings: s, search: search, tools: tools, jobs: map[jobKey]*Job{}, byKind: map[[2]string][]*Tool{},
 		index: newIndex(top, tools), parsed: map[useKey]*enforced.Use{}, usesByDir: map[jobKey][]*enforced.Use{},
+		claimed: map[string][]string{},
 	}
 }
 
@@ -85,7 +87,7 @@ func (p *Planner) Plan(f File) (Plan, error) {
 		return plan, nil
 	}
 	interpreter := text.Interpreter(files.ScriptStart(f.Path))
-	for _, tool := range p.handlers(f.Rel, interpreter) {
+	for _, tool := range p.withClaimants(p.handlers(f.Rel, interpreter), f) {
 		if p.unheardOf(tool, filepath.Dir(f.Path)) {
 			continue
 		}

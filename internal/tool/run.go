@@ -91,6 +91,8 @@ func (j *Job) Format(ctx context.Context, path, content string) (string, error) 
 	result, err := j.run(ctx, j.ArgsFor(path), input, nil)
 	output := strings.TrimPrefix(result.Stdout, text.BOM)
 	switch {
+	case err != nil && j.Command.Declines != "" && strings.Contains(result.Stderr, j.Command.Declines):
+		return content, nil
 	case err != nil:
 		return "", err
 	case output == input, strings.TrimSpace(input+output) == "":

@@ -3,6 +3,7 @@
 package tool
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -30,6 +31,8 @@ type Tool struct {
 	Native []string
 	// Files are globs. One without a slash matches a file's name in any letter case.
 	Files []string
+	// MoreFiles lists the globs that a config adds to Files, meant from its directory.
+	MoreFiles func(*configdetect.Search, *configdetect.Config) []string
 	// Interpreters claim a file with no extension by its "#!" line.
 	Interpreters []string
 	// Configs are its config files, in its own order of precedence.
@@ -76,12 +79,21 @@ type Command struct {
 	// formatter must name those that it would change. Nil if there is no such way.
 	Batch []string
 	// Codes are the exit codes besides 0 with which a linter or a batch has done its job.
+	// A formatter's code for an error is not one: it may have left files unread.
 	Codes []int
 	// Parse reads a linter's findings. Their paths may be relative to Setup.Dir.
 	Parse func(Output) ([]report.Finding, error)
 
 	// Garbles marks a formatter that, in some version, alters non-ASCII text on stdout.
 	Garbles bool
+	// Declines is what a formatter says as it fails on a kind of file that it does not know.
+	Declines string
+	// Bare marks a tool whose config does not match operands that start with "./". Its Batch ends in "--".
+	Bare bool
+	// Mend makes an on-disk linter mend the rules that start with Mends, from stdin to stdout. Such
+	// a finding stands at one line for many, so it is new if the baseline needs no mending.
+	Mend  []string
+	Mends string
 	// OnDisk marks a linter that cannot read stdin.
 	OnDisk bool
 	// NeedsName marks a linter that must find the text in a file of the right name. Its Stdin
@@ -126,6 +138,9 @@ type Setup struct {
 
 	// Named is set if the repository gives the tool each file by name, also those that its own walk would pass over.
 	Named bool
+	// Verb is the subcommand that the repository runs, or else the id of its hook.
+	Verb string
+
 	// Dir is where to run: at first the config's directory, else the top.
 	Dir   string
 	Flags []string
@@ -144,10 +159,14 @@ type Setup struct {
 	HasPlugin func(path string) bool
 	// Waives is Ignores for a single rule of a linter.
 	Waives func(path, rule string) bool
+	// Tolerates is how many errors of a rule a file may have before they are reported, for a linter that forgets that on stdin.
+	Tolerates func(path, rule string) int
+	// Overlooks picks the files that an on-disk linter would pass over in silence, and says why.
+	Overlooks func(ctx context.Context, paths []string) map[string]string
 	// SetsLineEnds reports whether the config dictates a file's line ends.
 	SetsLineEnds func(path string) bool
-	// BuildDir is where the tool would build. Unless git ignores that, the
-	// variable BuildDirEnv sends the build to our cache.
+	// BuildDir is where the tool would build. Unless that is in the work tree and
+	// git ignores it, the variable BuildDirEnv sends the build to our cache.
 	BuildDir, BuildDirEnv string
 }
 

@@ -2,6 +2,10 @@ package builtin
 
 import (
 	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/handrail/handrail/internal/tool"
 )
@@ -20,8 +24,21 @@ var clangFormat = tool.Tool{
 			isolate(s, "--style=LLVM")
 			lineEndsAt(s, "LineEnding")
 			if path := s.Search.File(s.From, ".clang-format-ignore"); path != "" {
-				selectFiles(s, filepath.Dir(path), nil, linesOf(s, "", path))
+				s.Ignores = clangIgnoring(filepath.Dir(path), linesOf(s, "", path))
 			}
 		},
 	},
+}
+
+// clangIgnoring differs from .gitignore: a pattern matches the whole path, and "!" ignores all that it does not match.
+func clangIgnoring(dir string, lines []string) func(string) bool {
+	return func(path string) bool {
+		return slices.ContainsFunc(lines, func(line string) bool {
+			pattern, negated := strings.CutPrefix(strings.TrimSpace(line), "!")
+			if pattern == "" || pattern[0] == '#' {
+				return false
+			}
+			return doublestar.MatchUnvalidated(filepath.ToSlash(filepath.Clean(strings.TrimSpace(pattern))), relative(dir, path)) != negated
+		})
+	}
 }

@@ -1,11 +1,13 @@
 package builtin
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/text"
 	"github.com/handrail/handrail/internal/tool"
 )
@@ -37,9 +39,10 @@ var clippy = tool.Tool{
 			// A denied lint would stop the build, and hide the other targets' findings.
 			features, levels := clippyFlags(s.Flags, ranIn == crate.Dir())
 			s.Flags, s.Tail = append(features, "--manifest-path", crate.Path), append([]string{"--", "--cap-lints", "warn"}, levels...)
-			if os.Getenv("CARGO_TARGET_DIR") == "" {
-				s.BuildDir, s.BuildDirEnv = filepath.Join(s.Dir, "target"), "CARGO_TARGET_DIR"
-			}
+			// cargo goes by times, so from a target that checkouts share it would replay another's findings.
+			s.BuildDirEnv = "CARGO_TARGET_DIR"
+			s.BuildDir = files.From(s.Dir, cmp.Or(os.Getenv(s.BuildDirEnv), "target"))
+			s.Env = append(s.Env, s.BuildDirEnv+"="+s.BuildDir)
 		},
 		Parse: func(out tool.Output) ([]finding, error) {
 			found, err := fromJSON(out.Stdout, func(line struct {

@@ -2,15 +2,20 @@ package builtin
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/editorconfig/editorconfig-core-go/v2"
 
 	"github.com/handrail/handrail/configdetect"
 	"github.com/handrail/handrail/configdetect/input"
+	"github.com/handrail/handrail/internal/debug"
+	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/tool"
 )
 
@@ -84,19 +89,28 @@ func configsAbove(s *tool.Setup, names ...string) (configs []*configdetect.Confi
 
 // hookConfig is the config that a hook names with one of the flags, else the one that was found.
 func hookConfig(s *tool.Setup, section string, flags ...string) *configdetect.Config {
-	for i, flag := range s.Flags {
-		name, path, joined := strings.Cut(flag, "=")
-		if !joined && i+1 < len(s.Flags) {
-			path = s.Flags[i+1]
-		}
-		if slices.Contains(flags, name) {
-			return nearest(s, s.Dir, configdetect.Candidate{Name: path, Section: section})
-		}
+	if path := flagValue(s, flags...); path != "" {
+		return nearest(s, s.Dir, configdetect.Candidate{Name: path, Section: section})
 	}
 	return s.Config
 }
 
+// flagValue is what a hook gives to one of the flags, or "".
+func flagValue(s *tool.Setup, flags ...string) string {
+	return cmp.Or(flagValues(s, flags...)...)
+}
+
+// tolerate reads a file of bulk suppressions, in the form that eslint and stylelint share.
+func tolerate(s *tool.Setup, name string) {
+	suppressions := sync.OnceValue(func() (counts map[string]map[string]struct{ Count int }) {
+		debug.Dropped("reading suppressions", json.Unmarshal(s.Search.Read(files.From(s.Dir, name)), &counts))
+		return counts
+	})
+	s.Tolerates = func(path, rule string) int { return suppressions()[relative(s.Dir, path)][rule].Count }
+}
+
 // isolate keeps a tool that has no config in the work tree from finding one above it.
+// The flag must not hide what else the tool reads there, such as .editorconfig.
 func isolate(s *tool.Setup, flag string) {
 	if s.Config == nil && len(s.Flags) == 0 {
 		s.Flags = []string{flag}

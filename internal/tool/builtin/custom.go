@@ -31,7 +31,7 @@ func With(own map[string]settings.Tool) (tools []*tool.Tool, warnings []string) 
 				settings.FileName, name, settings.Nearest(name, names)))
 		case len(entry.Files) > 0:
 			retargeted := *builtIn[at]
-			retargeted.Files, retargeted.Interpreters = entry.Files, nil
+			retargeted.Files, retargeted.Interpreters, retargeted.MoreFiles = entry.Files, nil, nil
 			builtIn[at] = &retargeted
 		}
 	}

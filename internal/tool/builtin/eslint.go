@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -13,8 +14,9 @@ var eslintFlatConfigs = []string{
 }
 
 var eslint = tool.Tool{
-	Name:  "eslint",
-	Files: []string{scripts, "*.{vue,svelte,astro}"},
+	Name:   "eslint",
+	Oldest: "6.0.0",
+	Files:  []string{scripts, "*.{vue,svelte,astro}"},
 	Configs: slices.Concat(named(eslintFlatConfigs...),
 		named(".eslintrc.js", ".eslintrc.cjs", ".eslintrc.yaml", ".eslintrc.yml", ".eslintrc.json", ".eslintrc"),
 		[]configdetect.Candidate{{Name: "package.json", Section: "eslintConfig"}}),
@@ -24,14 +26,17 @@ var eslint = tool.Tool{
 		Batch: []string{},
 		Codes: []int{1},
 		Hooks: []string{"eslint"},
-		Drop:  []string{"-f=", "-o=", "--max-warnings=", "--ext=", "--concurrency=", "--no-error-on-unmatched-pattern"},
+		Drop:  []string{"-f=", "-o=", "--max-warnings=", "--ext=", "--concurrency=", "--no-error-on-unmatched-pattern", "--suppress-all", "--suppress-rule=", "--prune-suppressions"},
 		Tune: func(s *tool.Setup) {
+			// Otherwise typescript-eslint reads the file on disk in place of stdin.
+			s.Env = []string{"TSESTREE_SINGLE_RUN=false"}
+			tolerate(s, cmp.Or(flagValue(s, "--suppressions-location"), "eslint-suppressions.json"))
 			if flat := s.Search.File(s.From, eslintFlatConfigs...); flat != "" {
 				// Where there is a flat config, every eslint disregards the older kind.
 				s.Dir = filepath.Dir(flat)
 				return
 			}
-			s.Env = []string{"ESLINT_USE_FLAT_CONFIG=false", "NODE_NO_WARNINGS=1"}
+			s.Env = append(s.Env, "ESLINT_USE_FLAT_CONFIG=false", "NODE_NO_WARNINGS=1")
 			if ignore := s.Search.File(s.From, ".eslintignore"); ignore != "" {
 				s.Dir = filepath.Dir(ignore)
 			}

@@ -34,6 +34,10 @@ var flake8 = tool.Tool{
 			list := strings.Join([]string{config.Text("exclude"), config.Text("extend-exclude"), config.Text("extend_exclude")}, " ")
 			list = strings.NewReplacer(",", " ", "**/", "**/", "*/", "**/").Replace(list)
 			ignore(s, ignoring(s, config.Dir(), strings.Fields(list)))
+			// It matches these against "./path".
+			if globs := strings.Fields(strings.NewReplacer(",", " ", "*/", "**/").Replace(config.Text("filename"))); len(globs) > 0 {
+				includeOnly(s, fnmatching(s, config.Dir(), globs))
+			}
 		},
 		Parse: func(out tool.Output) ([]finding, error) { return fromLines(flake8Line(), out.Stdout), nil },
 	},

@@ -11,7 +11,6 @@ var gofumpt = tool.Tool{
 	Files: []string{"*.go"},
 	Format: &tool.Command{
 		Batch: []string{"-l"},
-		Codes: []int{2},
 		Hooks: []string{"gofumpt", "go-fumpt", "go-fumpt-repo"},
 		Drop:  goFormatterModes,
 		Tune: func(s *tool.Setup) {

@@ -71,6 +71,27 @@ func selectFiles(s *tool.Setup, dir string, include, exclude []string) {
 	ignore(s, ignoring(s, dir, anchored(exclude)))
 }
 
+// includeOnly applies a list of files that a tool heeds only where it walks the tree itself.
+func includeOnly(s *tool.Setup, included func(path string) bool) {
+	if !s.Named {
+		ignore(s, func(path string) bool { return !included(path) })
+	}
+}
+
+// fnmatching applies globs whose * crosses slashes, read from dir.
+func fnmatching(s *tool.Setup, dir string, globs []string) func(string) bool {
+	if !accepts(s, "its list of files", input.CheckGlob, globs...) {
+		globs = nil
+	}
+	flat := strings.NewReplacer("**/", "{,*\x00}", "**", "*", "/", "\x00")
+	return func(path string) bool {
+		rel := strings.ReplaceAll(relative(dir, path), "/", "\x00")
+		return slices.ContainsFunc(globs, func(glob string) bool {
+			return doublestar.MatchUnvalidated(flat.Replace(strings.TrimPrefix(glob, "./")), rel)
+		})
+	}
+}
+
 // linesOf reads ignore files, whose names are meant from dir.
 func linesOf(s *tool.Setup, dir string, names ...string) (lines []string) {
 	for _, name := range names {

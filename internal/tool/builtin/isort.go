@@ -29,7 +29,6 @@ var isort = tool.Tool{
 		Args:  []string{"--atomic", "--add-import=", "--remove-import="},
 		Stdin: []string{"--filename", "{file}", "-"},
 		Batch: []string{"--check-only", "--filter-files"},
-		Codes: []int{1},
 		Hooks: []string{"isort"},
 		Drop: []string{"-a=", "--add-import=", "--rm=", "--remove-import=", "-c", "--check-only", "--df", "-d", "--stdout", "--interactive",
 			"--overwrite-in-place", "--show-config", "--show-files", "--only-modified", "--om", "-j=", "--jobs=", "--resolve-all-configs"},

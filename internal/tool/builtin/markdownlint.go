@@ -4,14 +4,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handrail/handrail/configdetect"
 	"github.com/handrail/handrail/internal/tool"
 )
 
 var markdownlintOptions = []string{".markdownlint-cli2.jsonc", ".markdownlint-cli2.yaml", ".markdownlint-cli2.cjs", ".markdownlint-cli2.mjs"}
 
 var markdownlint = tool.Tool{
-	Name:  "markdownlint-cli2",
-	Files: []string{"*.{md,markdown}"},
+	Name:   "markdownlint-cli2",
+	Oldest: "0.15.0",
+	Files:  []string{"*.{md,markdown}"},
 	Configs: slices.Concat(named(markdownlintOptions...), named(".markdownlint.jsonc", ".markdownlint.json",
 		".markdownlint.yaml", ".markdownlint.yml", ".markdownlint.cjs", ".markdownlint.mjs")),
 	// It takes --version for a glob, and goes on to lint.
@@ -27,6 +29,13 @@ var markdownlint = tool.Tool{
 			if config := hookConfig(s, "", "--config"); config != nil && config != s.Config {
 				options = append(options, config)
 			}
+			if len(options) > 1 && len(s.Flags) == 0 && options[0].Dir() == s.Dir {
+				// On stdin it merges only two configs: the one that is named, and the one where it runs.
+				s.Flags, s.NoBatch = []string{"--config", options[1].Path}, options[1].Value("ignores") != nil
+			}
+			if len(options) > 0 {
+				selectByGlobs(s, options[len(options)-1])
+			}
 			for _, config := range options {
 				selectFiles(s, config.Dir(), nil, config.Strings("ignores"))
 				// No flag overrides these two settings, and a script may hold either.
@@ -41,3 +50,18 @@ var markdownlint = tool.Tool{
 }
 
 var markdownlintLine = lazyPattern(`^(?P<path>.+?):(?P<line>\d+)(?::(?P<column>\d+))? (?:error |(?P<advisory>warning ))?(?P<rule>[^ /]+)\S* (?P<message>.+)$`)
+
+// selectByGlobs applies the "globs" of the config where the tool is started.
+func selectByGlobs(s *tool.Setup, config *configdetect.Config) {
+	var include, exclude []string
+	for _, glob := range config.Strings("globs") {
+		if strings.HasPrefix(glob, "!") || strings.HasPrefix(glob, "#") {
+			exclude = append(exclude, glob[1:])
+		} else {
+			include = append(include, glob)
+		}
+	}
+	if selectFiles(s, config.Dir(), nil, exclude); include != nil && !slices.Contains(include, ".") {
+		includeOnly(s, ignoring(s, config.Dir(), anchored(include)))
+	}
+}

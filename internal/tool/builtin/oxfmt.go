@@ -9,7 +9,7 @@ var oxfmt = tool.Tool{
 	Format: &tool.Command{
 		Stdin: []string{"--stdin-filepath", "{file}"},
 		Batch: []string{"--list-different", "--no-error-on-unmatched-pattern"},
-		Codes: []int{1, 2},
+		Codes: []int{1},
 		Hooks: []string{"oxfmt"},
 		Drop:  []string{"--no-error-on-unmatched-pattern", "--init", "--migrate="},
 		Tune:  func(s *tool.Setup) { lineEndsAt(s, "endOfLine") },

@@ -3,6 +3,7 @@ package builtin
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -14,8 +15,9 @@ import (
 const scripts = "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts}"
 
 var prettier = tool.Tool{
-	Name:  "prettier",
-	Files: []string{scripts, "*.{vue,css,pcss,postcss,scss,less,html,htm,json,jsonc,json5,md,markdown,mdx,yaml,yml,graphql,graphqls,gql}"},
+	Name:   "prettier",
+	Oldest: "1.19.1",
+	Files:  []string{scripts, "*.{vue,css,pcss,postcss,scss,less,html,htm,json,jsonc,json5,md,markdown,mdx,yaml,yml,graphql,graphqls,gql}"},
 	Configs: slices.Concat(
 		[]configdetect.Candidate{
 			{Name: "package.json", Section: "prettier", OptIn: configdetect.Always},
@@ -25,19 +27,21 @@ var prettier = tool.Tool{
 			".prettierrc.js", "prettier.config.js", ".prettierrc.ts", "prettier.config.ts",
 			".prettierrc.mjs", "prettier.config.mjs", ".prettierrc.mts", "prettier.config.mts",
 			".prettierrc.cjs", "prettier.config.cjs", ".prettierrc.cts", "prettier.config.cts", ".prettierrc.toml")),
+	MoreFiles: prettierMoreFiles,
 	Init: &tool.Init{
 		Files: []string{scripts, "*.vue"}, Config: ".prettierrc", Content: "{}\n",
 		Manifests:  []string{"package.json", "package.yaml"},
 		Workspaces: []configdetect.Candidate{{Name: "package.json", Section: "workspaces"}, {Name: "pnpm-workspace.yaml", Section: "packages"}},
 	},
 	Format: &tool.Command{
-		Stdin: []string{"--stdin-filepath", "{file}"},
-		Batch: []string{"--list-different"},
-		Codes: []int{1, 2},
-		Hooks: []string{"prettier"},
-		Drop:  []string{"-w", "-l", "-c", "-u", "--ignore-unknown", "--no-error-on-unmatched-pattern", "--experimental-cli", "--debug-check"},
+		Stdin:    []string{"--stdin-filepath", "{file}"},
+		Batch:    []string{"--list-different"},
+		Codes:    []int{1},
+		Declines: "No parser could be inferred",
+		Hooks:    []string{"prettier"},
+		Drop:     []string{"-w", "-l", "-c", "-u", "--ignore-unknown", "--no-error-on-unmatched-pattern", "--experimental-cli", "--debug-check"},
 		Tune: func(s *tool.Setup) {
-			isolate(s, "--no-config")
+			isolate(s, "--config="+os.DevNull)
 			// It looks for ignore files only where it runs. Prettier 2 takes the last one given.
 			for dir := range s.Search.Upward(s.From) {
 				if path := filepath.Join(dir, ".prettierignore"); s.Search.Read(path) != nil {

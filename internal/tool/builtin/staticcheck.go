@@ -13,7 +13,7 @@ var staticcheck = tool.Tool{
 		Unit:   goPackage,
 		Hooks:  []string{"staticcheck", "go-staticcheck-mod", "go-staticcheck-pkg", "go-staticcheck-repo-mod", "go-staticcheck-repo-pkg"},
 		Drop:   []string{"-f="},
-		Tune:   inGoModule,
+		Tune:   func(s *tool.Setup) { inGoModule(s, flagValue(s, "-tags", "--tags"), "STATICCHECK_CACHE") },
 		Parse: jsonOnStdout(func(problem struct {
 			Code, Severity, Message string
 			Location                struct {

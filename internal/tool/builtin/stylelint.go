@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,8 +11,9 @@ import (
 )
 
 var stylelint = tool.Tool{
-	Name:  "stylelint",
-	Files: []string{"*.{css,scss,less}"},
+	Name:   "stylelint",
+	Oldest: "13.3.0",
+	Files:  []string{"*.{css,scss,less}"},
 	Configs: slices.Concat([]configdetect.Candidate{{Name: "package.json", Section: "stylelint"}},
 		named(".stylelintrc", ".stylelintrc.json", ".stylelintrc.yaml", ".stylelintrc.yml",
 			".stylelintrc.js", ".stylelintrc.ts", ".stylelintrc.cjs", ".stylelintrc.mjs",
@@ -19,14 +21,18 @@ var stylelint = tool.Tool{
 			".config/stylelintrc.js", ".config/stylelintrc.ts", ".config/stylelintrc.cjs", ".config/stylelintrc.mjs",
 			"stylelint.config.js", "stylelint.config.ts", "stylelint.config.cjs", "stylelint.config.mjs")),
 	Lint: &tool.Command{
-		Args:  []string{"--formatter=json", "--no-cache", "--allow-empty-input", "--quiet-deprecation-warnings"},
+		Args:  []string{"--formatter=json", "--no-cache", "--allow-empty-input"},
 		Stdin: []string{"--stdin", "--stdin-filename", "{file}"},
 		Batch: []string{},
 		Codes: []int{2},
 		Hooks: []string{"stylelint"},
-		Drop:  []string{"-f=", "--formatter=", "--custom-formatter=", "-o=", "--max-warnings=", "--mw=", "--suppress"},
+		Drop:  []string{"-f=", "--formatter=", "--custom-formatter=", "-o=", "--max-warnings=", "--mw=", "--suppress", "--quiet-deprecation-warnings"},
 		Tune: func(s *tool.Setup) {
 			s.Env = []string{"NODE_NO_WARNINGS=1"}
+			if !s.Before("15.1") {
+				s.Flags = append(s.Flags, "--quiet-deprecation-warnings")
+			}
+			tolerate(s, cmp.Or(flagValue(s, "--suppress-location"), "stylelint-suppressions.json"))
 			// It looks for its ignore file only where it runs.
 			if path := s.Search.File(s.From, ".stylelintignore"); path != "" {
 				ignore(s, ignoring(s, filepath.Dir(path), linesOf(s, "", path)))

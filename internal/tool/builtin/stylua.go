@@ -10,7 +10,7 @@ var stylua = tool.Tool{
 	Format: &tool.Command{
 		Stdin: []string{"--stdin-filepath", "{file}", "-"},
 		Batch: []string{"--check", "--output-format=summary"},
-		Codes: []int{1, 2},
+		Codes: []int{1},
 		Hooks: []string{"stylua", "stylua-system", "stylua-github"},
 		Drop:  []string{"-c"},
 		Tune: func(s *tool.Setup) {

@@ -1,11 +1,14 @@
 package builtin
 
 import (
+	"cmp"
 	"flag"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/handrail/handrail/internal/testbed"
 )
 
 var update = flag.Bool("update", false, "rewrite the table in docs/tools.md")
@@ -31,7 +34,7 @@ func TestTheDocsTableIsCurrent(t *testing.T) {
 }
 
 func table() string {
-	rows := "| tool | role | files | configs, in its order | pre-commit hook ids |\n|---|---|---|---|---|\n"
+	rows := "| tool | oldest | role | files | configs, in its order | pre-commit hook ids |\n|---|---|---|---|---|---|\n"
 	for _, each := range Tools {
 		var roles, hooks, configs []string
 		if each.Format != nil {
@@ -57,7 +60,11 @@ func table() string {
 			files = append(files, "#!"+interpreter)
 		}
 		slices.Sort(hooks)
-		cells := []string{strings.Join(slices.Compact(append([]string{each.Name}, each.Programs...)), " / "),
+		oldest := cmp.Or(each.Oldest, "any")
+		if testbed.Oldest(each.Name, each.Package, each.Oldest) != "" {
+			oldest += " (tested)"
+		}
+		cells := []string{strings.Join(slices.Compact(append([]string{each.Name}, each.Programs...)), " / "), oldest,
 			strings.Join(roles, ", "), asCode(files), asCode(configs), asCode(slices.Compact(hooks))}
 		rows += "| " + strings.Join(cells, " | ") + " |\n"
 	}

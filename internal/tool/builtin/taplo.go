@@ -9,7 +9,8 @@ var taplo = tool.Tool{
 	Format: &tool.Command{
 		Args:  []string{"fmt"},
 		Stdin: []string{"--stdin-filepath", "{file}", "-"},
-		Batch: []string{"--check"},
+		Batch: []string{"--check", "--"},
+		Bare:  true,
 		Codes: []int{1},
 		Hooks: []string{"taplo-format", "taplo"},
 		Verbs: []string{"fmt", "format"},

@@ -10,7 +10,7 @@ var terraform = tool.Tool{
 		Args:  []string{"fmt", "-no-color"},
 		Stdin: []string{"-"},
 		Batch: []string{"-check"},
-		Codes: []int{2, 3},
+		Codes: []int{3},
 		Hooks: []string{"terraform_fmt", "terraform-fmt", "tofu_fmt"},
 		Verbs: []string{"fmt"},
 		Drop:  []string{"-check", "-diff", "-list", "-write", "-recursive", "--args=", "--hook-config=", "--env-vars="},

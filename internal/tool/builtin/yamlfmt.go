@@ -16,7 +16,6 @@ var yamlfmt = tool.Tool{
 	Format: &tool.Command{
 		Stdin:  []string{"-in"},
 		Batch:  []string{"-lint", "-quiet"},
-		Codes:  []int{1},
 		Hooks:  []string{"yamlfmt"},
 		Drop:   []string{"-lint", "--lint", "-dry", "--dry", "-quiet", "-verbose", "-output_format=", "-print_conf", "-debug=", "-continue_on_error"},
 		Valued: []string{"-conf", "--conf"},

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"unicode"
 )
 
@@ -28,8 +29,8 @@ func (s *Search) Holds(dir, name string) bool {
 // listing is nil if dir is large, or cannot be listed.
 func (s *Search) listing(dir string) []string {
 	return remember(&s.listings, dir, func() []string {
-		// With the dot, opening anything but a directory fails, where a pipe would block.
-		opened, err := os.Open(dir + string(filepath.Separator) + ".")
+		// A pipe of that name would block.
+		opened, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 		if err != nil {
 			return nil
 		}

@@ -194,7 +194,9 @@ func (t *Tool) byExtension() bool {
 // Matches applies globs as Tool.Files describes.
 func Matches(globs []string, rel string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
-		if input.CheckGlob(glob) != nil {
+		if endings, plain := endingsOf(glob); plain {
+			return hasEnding(strings.ToLower(rel), endings)
+		} else if input.CheckGlob(glob) != nil {
 			return false
 		}
 		if strings.Contains(glob, "/") {
@@ -202,4 +204,24 @@ func Matches(globs []string, rel string) bool {
 		}
 		return doublestar.MatchUnvalidated(strings.ToLower(glob), strings.ToLower(path.Base(rel)))
 	})
+}
+
+// endingsOf reads "*.a" and "*.{a,b}". Most globs are such, and every edit is held against them all.
+func endingsOf(glob string) (endings string, plain bool) {
+	endings, plain = strings.CutPrefix(glob, "*.")
+	if strings.HasPrefix(endings, "{") && strings.HasSuffix(endings, "}") {
+		endings = endings[1 : len(endings)-1]
+	} else if strings.Contains(endings, ",") {
+		return "", false
+	}
+	return strings.ToLower(endings), plain && !strings.ContainsAny(endings, `{}*?[/\`)
+}
+
+func hasEnding(name, endings string) bool {
+	for ending := range strings.SplitSeq(endings, ",") {
+		if stem, ends := strings.CutSuffix(name, ending); ends && strings.HasSuffix(stem, ".") {
+			return true
+		}
+	}
+	return false
 }

@@ -29,7 +29,7 @@ var cspell = tool.Tool{
 		Hooks: []string{"cspell"},
 		Drop: []string{"--reporter=", "--issue-template=", "--file-list=", "--file", "--files", "--cache-reset", "--words-only", "-u", "--unique",
 			"--no-issues", "-s", "--silent", "--fail-fast", "--no-exit-code", "--show-context", "--show-suggestions"},
-		Valued: []string{"-e", "-r", "--root"},
+		Valued: []string{"-c", "-e", "-r", "--root"},
 		Tune: func(s *tool.Setup) {
 			if name := filepath.Base(s.Dir); name == ".vscode" || name == ".config" {
 				s.Dir = filepath.Dir(s.Dir)

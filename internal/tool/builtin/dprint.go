@@ -39,6 +39,10 @@ var dprint = tool.Tool{
 			s.Env = []string{"HTTPS_PROXY" + proxy, "HTTP_PROXY" + proxy, "https_proxy" + proxy, "http_proxy" + proxy, "NO_PROXY=", "no_proxy="}
 			lineEndsAt(s, "newLineKind")
 			config := hookConfig(s, "", "-c", "--config")
+			// On stdin, older versions overlook a directory that is excluded.
+			if config != nil && flagValues(s, "--excludes-override") == nil {
+				ignore(s, ignoring(s, config.Dir(), config.Strings("excludes")))
+			}
 			var words []string
 			for _, plugin := range config.Strings("plugins") {
 				// A plugin that is a program is described by a JSON file.

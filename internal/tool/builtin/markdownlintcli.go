@@ -15,7 +15,7 @@ var markdownlintCLI = tool.Tool{
 		Codes:  []int{1},
 		Hooks:  []string{"markdownlint", "markdownlint-docker", "markdownlint-fix", "markdownlint-fix-docker"},
 		Drop:   []string{"-f", "-j", "--json", "-o=", "--output=", "-s", "--stdin"},
-		Valued: []string{"-i", "-p", "-r"},
+		Valued: []string{"-c", "-i", "-p", "-r"},
 		Lists:  []string{"--enable", "--disable"},
 		Tune: func(s *tool.Setup) {
 			lists := flagValues(s, "-p", "--ignore-path")

@@ -24,7 +24,7 @@ var rubocop = tool.Tool{
 		Codes:  []int{1},
 		Hooks:  []string{"rubocop"},
 		Drop:   append([]string{"-f=", "-C=", "--cache=", "-P", "--parallel", "-F", "--fail-fast", "--stderr", "-d", "--debug"}, rubocopWrites...),
-		Valued: []string{"-r", "--only", "--except"},
+		Valued: []string{"-c", "-r", "--only", "--except"},
 		Tune: func(s *tool.Setup) {
 			// It takes more flags from these two places, and none of ours undoes them.
 			s.Env = []string{"RUBOCOP_OPTS="}

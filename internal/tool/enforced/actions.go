@@ -47,6 +47,7 @@ var actions = [][2]string{
 	{"johnnymorganz/stylua-action", "stylua $args"},
 	{"jidicula/clang-format-action", "clang-format --dry-run $check-path:."},
 	{"dprint/check", "dprint check --config=$config-path $args"},
+	{"trufflesecurity/trufflehog", "trufflehog"},
 	{"errata-ai/vale-action", "vale"},
 	{"lycheeverse/lychee-action", "lychee"},
 }

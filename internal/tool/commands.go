@@ -81,10 +81,13 @@ func keysFor(f File, tool *Tool, command *Command, uses []*enforced.Use) (keys [
 	if at := slices.IndexFunc(uses, func(u *enforced.Use) bool { return u.Hook != nil }); at >= 0 {
 		key.hook = uses[at].Hook
 	}
-	for _, use := range enforced.Choose(uses) {
+	chosen := enforced.Choose(uses)
+	// All the runs agree on this, so that a finding which they share is one.
+	strict := slices.ContainsFunc(chosen, func(u *enforced.Use) bool { return u.Strict })
+	for _, use := range chosen {
 		// A file has one layout; and a whole project is too slow to lint for each entry of CI's matrix.
 		if len(keys) == 0 || command == tool.Lint && (command.Unit == nil || use.Hook != nil) {
-			keys = append(keys, jobKey{key.dir, command, use, cmp.Or(use.Hook, key.hook)})
+			keys = append(keys, jobKey{key.dir, command, use, cmp.Or(use.Hook, key.hook), strict})
 		}
 	}
 	if keys == nil {

@@ -37,6 +37,8 @@ type Job struct {
 	// Identity is equal for jobs that run the same way, and so can share a batch.
 	Identity string
 
+	// strict is set if one of the repository's commands fails on warnings.
+	strict    bool
 	unwanted  *report.Skip
 	timeLimit time.Duration
 }
@@ -46,6 +48,7 @@ type jobKey struct {
 	command *Command
 	use     *enforced.Use
 	hook    *precommit.Hook
+	strict  bool
 }
 
 // Formats tells a formatter, or an import sorter, from a linter.
@@ -66,18 +69,19 @@ func (j *Job) Role() string {
 
 // Why words the basis.
 func (j *Job) Why() string {
-	if j.Basis == OptIn && !j.Formats() {
+	switch {
+	case j.Basis == OptIn && !j.Formats():
 		return "configured"
-	} else if j.Basis == Run && j.Use.Rank == enforced.Listed {
+	case j.Basis == Run && j.Use.Rank == enforced.Listed:
 		return "named in " + j.Use.Source
-	} else if j.Basis == Run {
+	case j.Basis == Run:
 		return "run by " + j.Use.Source
 	}
 	return [...]string{"", "the language's standard formatter", "", "opted in to by its config", "enabled in " + settings.FileName}[j.Basis]
 }
 
 func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
-	job = &Job{Tool: tool, Command: key.command, Use: key.use, Hook: key.hook, timeLimit: p.Settings.Limits.ToolTime.Duration}
+	job = &Job{Tool: tool, Command: key.command, Use: key.use, Hook: key.hook, strict: key.strict, timeLimit: p.Settings.Limits.ToolTime.Duration}
 	job.Setup = Setup{Search: p.search, From: key.dir, Copy: new(Copy), Dir: cmp.Or(p.Top, key.dir)}
 	enabled := p.switched(tool)
 	if enabled != nil && !*enabled {
@@ -109,7 +113,7 @@ func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 		job.Flags = anchored(job.Flags, job.Use)
 	}
 	job.Identity = strings.Join(slices.Concat([]string{tool.Name, job.Program, job.Dir}, job.Lead, job.Env, job.BatchArgs(nil)), "\x00")
-	if job.strict() {
+	if job.strict {
 		job.Identity += "\x00strict"
 	}
 	return job, nil
@@ -152,9 +156,6 @@ func (j *Job) configDecides() bool {
 	format, lint := j.Tool.Format, j.Tool.Lint
 	return format != nil && lint != nil && slices.Contains(format.Verbs, j.Use.Subcommand) && slices.Contains(lint.Verbs, j.Use.Subcommand)
 }
-
-// strict reports whether the repository's command fails on warnings.
-func (j *Job) strict() bool { return j.Use != nil && j.Use.Strict }
 
 // ArgsFor is the command line that reads the one file at path.
 func (j *Job) ArgsFor(path string) []string {

@@ -144,7 +144,7 @@ func (j *Job) lint(ctx context.Context, args []string, stdin string) ([]report.F
 	for i := range found {
 		f := &found[i]
 		f.Tool, f.Message, f.Line, f.Column = j.Tool.Name, text.Gist(f.Message), max(f.Line, 1), max(f.Column, 1)
-		f.Advisory = f.Advisory && !j.strict()
+		f.Advisory = f.Advisory && !j.strict
 		if f.Path != "" {
 			f.Path = files.From(j.Dir, f.Path)
 		}

@@ -36,7 +36,7 @@ func write(t *testing.T, workTree string, content tree) {
 }
 
 // verdict says, for each of the two files, with which flags the program would run.
-func verdict(t *testing.T, workTree, program string) string {
+func verdict(workTree, program string) string {
 	syntax := Syntax{Formats: true, Drop: []string{"-w", "-l"}}
 	if program == "ruff" {
 		syntax = Syntax{Verbs: []string{"check"}, Own: []string{"check", "--force-exclude", "--stdin-filename", "{file}"}}
@@ -121,7 +121,7 @@ func TestWhatALineAsksOfALinter(t *testing.T) {
 		"ruff --version; ruff format .; which ruff; ruff check /other": "",
 		"cd ../other && ruff check; generate | ruff check -":           "",
 	} {
-		if got := verdict(t, layOut(t, workflow(fmt.Sprintf("{run: %q}", line))), "ruff"); got != want {
+		if got := verdict(layOut(t, workflow(fmt.Sprintf("{run: %q}", line))), "ruff"); got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}
@@ -188,7 +188,7 @@ func TestEachSource(t *testing.T) {
 		"a tool in go.mod":    {"gofumpt", tree{"src/go.mod": "tool (\n\tmvdan.cc/gofumpt\n)\n"}, "src[]"},
 		"another's in go.mod": {"gofumpt", tree{"go.mod": "require mvdan.cc/gofumpt v0.9.0 // indirect\n"}, ""},
 	} {
-		if got := verdict(t, layOut(t, c.files), c.program); got != c.want {
+		if got := verdict(layOut(t, c.files), c.program); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -221,7 +221,7 @@ func TestTheCacheSeesEveryChange(t *testing.T) {
 		}
 		time.Sleep(30 * time.Millisecond)
 		for range 2 {
-			if got := verdict(t, workTree, "ruff"); got != step.want {
+			if got := verdict(workTree, "ruff"); got != step.want {
 				t.Fatalf("after %v: got %q, want %q", step, got, step.want)
 			}
 		}
@@ -232,14 +232,21 @@ func TestTheCacheSeesEveryChange(t *testing.T) {
 		t.Fatal("the cache holds", entries)
 	}
 	before, _ := os.Stat(entries[0])
-	verdict(t, workTree, "ruff")
+	verdict(workTree, "ruff")
 	if after, _ := os.Stat(entries[0]); !os.SameFile(before, after) {
 		t.Error("the sources were read again")
 	}
 	content, _ := os.ReadFile(entries[0])
 	write(t, "", tree{entries[0]: strings.Replace(string(content), `"-d"`, `"-x"`, 1)})
-	if got := verdict(t, workTree, "ruff"); got != "src[-d] docs[-a]" {
+	if got := verdict(workTree, "ruff"); got != "src[-d] docs[-a]" {
 		t.Errorf("from a damaged cache: %q", got)
+	}
+}
+
+func TestTasksThatMultiplyAreCutShortAndNamed(t *testing.T) {
+	all := NewIndex(layOut(t, with(scripts(`"a": "sh a.sh"`), tree{"a.sh": "sh a.sh $@ x; sh a.sh $@ y # " + strings.Repeat("z", 9000)})), programs).All()
+	if len(all) == 0 || all[0].Unreadable == "" {
+		t.Errorf("got %v", all)
 	}
 }
 

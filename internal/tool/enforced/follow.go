@@ -40,6 +40,9 @@ func (r *reader) enter(s *scope, file, task string, args []string) bool {
 // script reads shell text, whose args start with $0. It reports whether what comes next follows another program.
 func (r *reader) script(s scope, source string, args ...string) (follows bool) {
 	if r.spent += len(source) + 64; r.spent > maxSpent || s.depth > maxDepth {
+		if r.spent > maxSpent && !r.cutShort {
+			r.cutShort, r.commands = true, append(r.commands, &Command{Source: relative(s.source), Unreadable: "with the tasks that they call, they are past the limit of 4 MiB"})
+		}
 		return false
 	}
 	s.depth++

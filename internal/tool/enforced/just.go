@@ -2,7 +2,6 @@ package enforced
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/handrail/handrail/internal/shell"
@@ -23,7 +22,7 @@ func (r *reader) just(s scope, args []string) {
 func (r *reader) justfile(file string) *recipes {
 	return r.parsed(file, "", func(all *recipes) {
 		all.expand = func(line string) string { return line }
-		all.vars["justfile_directory()"] = path.Dir(file)
+		all.vars = map[string]string{"just_executable()": "just", "justfile_directory()": path.Dir(file), "justfile_dir()": path.Dir(file)}
 		r.importJustfile(all, file, path.Dir(file), 0)
 	})
 }
@@ -94,15 +93,12 @@ func justParameters(vars map[string]string, list string) map[string]string {
 // justValue is the value of an expression that is a string, a variable or a command in backticks.
 func justValue(vars map[string]string, expression string) string {
 	expression, _, _ = strings.Cut(strings.TrimSpace(expression), " #")
-	if value, set := vars[expression]; set {
+	switch value, set := vars[expression]; {
+	case set:
 		return value
-	} else if expression == "just_executable()" {
-		return "just"
-	} else if expression == "justfile_dir()" {
-		return vars["justfile_directory()"]
-	} else if len(expression) < 2 || !slices.Contains([]byte("'\"`"), expression[0]) || strings.IndexByte(expression[1:], expression[0]) != len(expression)-2 {
+	case len(expression) < 2 || strings.IndexByte("'\"`", expression[0]) < 0 || strings.IndexByte(expression[1:], expression[0]) != len(expression)-2:
 		return unset(expression)
-	} else if expression[0] == '`' {
+	case expression[0] == '`':
 		return expression
 	}
 	return expression[1 : len(expression)-1]

@@ -166,9 +166,10 @@ func (r *reader) expandMake(vars map[string]string, line string, depth int) stri
 func closing(s string) int {
 	kind, open := strings.IndexByte("({", s[0]), 0
 	for i := 0; i < len(s) && kind >= 0; i++ {
-		if s[i] == s[0] {
+		switch s[i] {
+		case s[0]:
 			open++
-		} else if s[i] == ")}"[kind] {
+		case ")}"[kind]:
 			if open--; open == 0 {
 				return i
 			}

@@ -32,8 +32,9 @@ type reader struct {
 	looked   []string
 	stamps   map[string]stamp
 	// visited has the tasks that were read, and spent counts the bytes of all scripts.
-	visited map[string]bool
-	spent   int
+	visited  map[string]bool
+	spent    int
+	cutShort bool
 	// recipes are the Makefiles and justfiles that were read.
 	recipes map[string]*recipes
 }

@@ -10,6 +10,7 @@ import (
 // actionlint has no batch: its config's "paths" do not match operands that start with "./".
 var actionlint = tool.Tool{
 	Name:    "actionlint",
+	Oldest:  "1.6.15",
 	Files:   []string{".github/workflows/*.{yml,yaml}"},
 	Configs: named(".github/actionlint.yaml", ".github/actionlint.yml"),
 	Lint: &tool.Command{

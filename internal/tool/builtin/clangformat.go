@@ -12,6 +12,7 @@ import (
 
 var clangFormat = tool.Tool{
 	Name:    "clang-format",
+	Oldest:  "10.0.0",
 	Files:   []string{"*.{c,h,cc,cp,cpp,cxx,c++,hh,hpp,hxx,ccm,cppm,cxxm,c++m,cu,cuh}"},
 	Configs: optIns(".clang-format", "_clang-format"),
 	Format: &tool.Command{

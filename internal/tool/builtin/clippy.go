@@ -14,6 +14,7 @@ import (
 
 var clippy = tool.Tool{
 	Name:     "clippy",
+	Oldest:   "0.1.55",
 	Programs: []string{"cargo-clippy"},
 	Files:    []string{"*.rs"},
 	Configs: []configdetect.Candidate{

@@ -9,13 +9,14 @@ import (
 
 var flake8 = tool.Tool{
 	Name:         "flake8",
+	Oldest:       "3.8.0",
 	Files:        []string{"*.py"},
 	Interpreters: []string{"python"},
 	Configs: []configdetect.Candidate{
 		{Name: "setup.cfg", Section: "flake8"}, {Name: "tox.ini", Section: "flake8"}, {Name: ".flake8", Section: "flake8"},
 	},
 	Lint: &tool.Command{
-		Args:  []string{"--format=default", "--color=never", "--no-show-source"},
+		Args:  []string{"--format=default", "--no-show-source"},
 		Stdin: []string{"--stdin-display-name", "{file}", "-"},
 		Batch: []string{},
 		Codes: []int{1},

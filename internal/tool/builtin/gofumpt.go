@@ -7,8 +7,9 @@ import (
 )
 
 var gofumpt = tool.Tool{
-	Name:  "gofumpt",
-	Files: []string{"*.go"},
+	Name:   "gofumpt",
+	Oldest: "0.1.0",
+	Files:  []string{"*.go"},
 	Format: &tool.Command{
 		Batch: []string{"-l"},
 		Hooks: []string{"gofumpt", "go-fumpt", "go-fumpt-repo"},

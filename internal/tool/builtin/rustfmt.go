@@ -23,6 +23,7 @@ const noRustupDownloads = "RUSTUP_AUTO_INSTALL=0"
 // rustfmt has no batch: given paths, it goes on into their child modules.
 var rustfmt = tool.Tool{
 	Name:       "rustfmt",
+	Oldest:     "1.0.0",
 	Files:      []string{"*.rs"},
 	Configs:    named(".rustfmt.toml", "rustfmt.toml"),
 	Convention: true,

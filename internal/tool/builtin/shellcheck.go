@@ -11,6 +11,7 @@ import (
 // given, so a file's findings would depend on its company.
 var shellcheck = tool.Tool{
 	Name:         "shellcheck",
+	Oldest:       "0.7.0",
 	Files:        []string{"*.{sh,bash,dash,ksh,bats}"},
 	Interpreters: []string{"sh", "bash", "dash", "ksh", "bats"},
 	Configs:      named(".shellcheckrc", "shellcheckrc"),
@@ -23,8 +24,10 @@ var shellcheck = tool.Tool{
 		Valued: []string{"-s", "-P", "-S", "-e", "-o"},
 		Tune: func(s *tool.Setup) {
 			isolate(s, "--norc")
-			if s.Config != nil && s.Config.Dir() != s.Dir {
+			if s.Config != nil && s.Config.Dir() != s.Dir && !s.Before("0.10") {
 				s.Flags = append([]string{"--rcfile", s.Config.Path}, s.Flags...)
+			} else if s.Config != nil {
+				s.Dir = s.Config.Dir()
 			}
 			// On stdin it knows neither the script's directory nor its extension.
 			s.FlagsFor = func(path string) []string {

@@ -12,6 +12,7 @@ import (
 
 var shfmt = tool.Tool{
 	Name:         "shfmt",
+	Oldest:       "3.2.0",
 	Files:        []string{"*.{sh,bash,mksh,bats}"},
 	Interpreters: []string{"sh", "bash", "dash", "mksh", "bats"},
 	Configs:      optIns(".editorconfig"),

@@ -4,6 +4,7 @@ import "github.com/handrail/handrail/internal/tool"
 
 var staticcheck = tool.Tool{
 	Name:    "staticcheck",
+	Oldest:  "0.1.0",
 	Files:   []string{"*.go"},
 	Configs: named("staticcheck.conf"),
 	Lint: &tool.Command{

@@ -4,6 +4,7 @@ import "github.com/handrail/handrail/internal/tool"
 
 var stylua = tool.Tool{
 	Name:         "stylua",
+	Oldest:       "0.9.1",
 	Files:        []string{"*.{lua,luau}"},
 	Interpreters: []string{"lua", "luajit"},
 	Configs:      optIns("stylua.toml", ".stylua.toml"),

@@ -4,6 +4,7 @@ import "github.com/handrail/handrail/internal/tool"
 
 var taplo = tool.Tool{
 	Name:    "taplo",
+	Oldest:  "0.7.0",
 	Files:   []string{"*.toml"},
 	Configs: optIns(".taplo.toml", "taplo.toml"),
 	Format: &tool.Command{

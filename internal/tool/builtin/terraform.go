@@ -4,6 +4,7 @@ import "github.com/handrail/handrail/internal/tool"
 
 var terraform = tool.Tool{
 	Name:     "terraform",
+	Oldest:   "0.12.0",
 	Programs: []string{"terraform", "tofu"},
 	Files:    []string{"*.{tf,tfvars,tofu}", "*.{tftest,tofutest,tfmock}.hcl"},
 	Format: &tool.Command{

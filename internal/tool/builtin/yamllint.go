@@ -9,6 +9,7 @@ import (
 
 var yamllint = tool.Tool{
 	Name:    "yamllint",
+	Oldest:  "1.20.0",
 	Files:   []string{"*.{yaml,yml}", ".yamllint"},
 	Configs: named(".yamllint", ".yamllint.yaml", ".yamllint.yml"),
 	Lint: &tool.Command{

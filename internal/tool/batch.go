@@ -73,11 +73,10 @@ func (j *Job) LintFiles(ctx context.Context, paths []string) (found []report.Fin
 	for _, operands := range proc.Batches(j.operands(paths)) {
 		operands = slices.DeleteFunc(operands, func(operand string) bool { return operand == "" })
 		more, err := j.lint(ctx, j.BatchArgs(operands), "")
-		// A package that cannot be loaded or compiled takes the others' findings down with it.
-		if j.Command.OnDisk && len(operands) > 1 && slices.ContainsFunc(more, func(f report.Finding) bool { return f.Path == "" || f.Fatal && j.Command.Unit != nil }) {
-			for i := 0; i < len(operands) && err == nil; i++ {
+		for _, again := range j.hiddenBy(more, operands) {
+			if err == nil {
 				var own []report.Finding
-				own, err = j.lint(ctx, j.BatchArgs(operands[i:i+1]), "")
+				own, err = j.lint(ctx, j.BatchArgs(again), "")
 				more = append(more, own...)
 			}
 		}
@@ -87,4 +86,25 @@ func (j *Job) LintFiles(ctx context.Context, paths []string) (found []report.Fin
 		found = append(found, more...)
 	}
 	return found, nil
+}
+
+// hiddenBy lists the runs to make again, since a package that does not build takes the others' findings down with it.
+func (j *Job) hiddenBy(found []report.Finding, operands []string) [][]string {
+	if !j.Command.OnDisk || len(operands) < 2 {
+		return nil
+	}
+	var broken []string
+	for _, f := range found {
+		if f.Path == "" {
+			return slices.Collect(slices.Chunk(operands, 1))
+		} else if f.Fatal && j.Command.Unit != nil {
+			broken = append(broken, f.Path)
+		}
+	}
+	broken = j.operands(broken)
+	rest := slices.DeleteFunc(slices.Clone(operands), func(operand string) bool { return slices.Contains(broken, operand) })
+	if len(rest) == 0 || len(rest) == len(operands) {
+		return nil
+	}
+	return [][]string{rest}
 }

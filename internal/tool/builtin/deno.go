@@ -15,7 +15,7 @@ var denoConfigs = []string{"deno.json", "deno.jsonc"}
 
 var deno = tool.Tool{
 	Name:    "deno",
-	Oldest:  "1.46.0",
+	Oldest:  "1.46.3",
 	Files:   []string{scripts, "*.{json,jsonc,md,css,scss,less,html,yaml,yml}"},
 	Configs: optIns(denoConfigs...),
 	Format: &tool.Command{

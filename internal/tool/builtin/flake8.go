@@ -9,14 +9,14 @@ import (
 
 var flake8 = tool.Tool{
 	Name:         "flake8",
-	Oldest:       "3.8.0",
+	Oldest:       "3.8.3",
 	Files:        []string{"*.py"},
 	Interpreters: []string{"python"},
 	Configs: []configdetect.Candidate{
 		{Name: "setup.cfg", Section: "flake8"}, {Name: "tox.ini", Section: "flake8"}, {Name: ".flake8", Section: "flake8"},
 	},
 	Lint: &tool.Command{
-		Args:  []string{"--format=default", "--no-show-source"},
+		Args:  []string{"--format=default"},
 		Stdin: []string{"--stdin-display-name", "{file}", "-"},
 		Batch: []string{},
 		Codes: []int{1},
@@ -24,6 +24,9 @@ var flake8 = tool.Tool{
 		Drop:  []string{"--show-source", "--statistics", "--count", "--tee", "--benchmark"},
 		Tune: func(s *tool.Setup) {
 			isolate(s, "--isolated")
+			if !s.Before("5") {
+				s.Flags = append(s.Flags, "--no-show-source")
+			}
 			config := hookConfig(s, "flake8", "--config")
 			if config == nil {
 				return

@@ -60,7 +60,7 @@ func TestNoCommandOfTheRepositoryMakesAToolWrite(t *testing.T) {
 		}
 		words := strings.Fields(c[1])
 		for _, step := range steps {
-			own := slices.Concat(step.Command.Args, step.Command.Stdin)
+			own := slices.Concat(step.Command.Args, step.Command.Stdin, step.Command.Verbs)
 			for _, arg := range step.ArgsFor(c[0]) {
 				if slices.Contains(words[:len(words)-1], arg) && !slices.Contains(own, arg) && arg != "--" && arg != "--emit" {
 					t.Errorf("%s: %s got through", c[1], arg)

@@ -30,6 +30,8 @@ type witness struct {
 	// whole is set if its input is the whole file, which explains any line and so none in particular.
 	// nearly is set if another change has come on top of that.
 	whole, nearly bool
+	// seen is set if its change to the file is on record already.
+	seen bool
 }
 
 // How well a call's input explains a line.
@@ -62,6 +64,11 @@ func (w *witness) explains(letters string) int {
 		return overlaps
 	}
 	return 0
+}
+
+// keeps reports whether an edit has the line both in what it replaces and in what it puts there.
+func (w *witness) keeps(letters string) bool {
+	return !w.Opaque && len(w.Texts) == 2 && slices.Contains(w.Texts[0], letters) && slices.Contains(w.Texts[1], letters)
 }
 
 // attribution says who made each change to one file, from the calls that were open meanwhile.
@@ -143,7 +150,7 @@ func (a attribution) explain(lines []string, from []weave.Author, likely *witnes
 	for i, line := range lines {
 		best, letters := 0, diff.Letters(line)
 		for _, w := range a.named {
-			if !weave.IsText(line) || !w.landed && !w.nearly && !w.Opaque || from != nil && from[i].Call == w.ID {
+			if !weave.IsText(line) || !w.landed && !w.nearly && !w.Opaque || from != nil && (from[i].Call == w.ID || w.keeps(letters) && !slices.Contains(lettersByLine(a.after.Text()), letters)) {
 				continue
 			}
 			score := 4 * w.explains(letters)
@@ -195,7 +202,7 @@ func (a attribution) unexplained(added bool) weave.Author {
 	}
 	var suspects []*call
 	for _, w := range a.named {
-		if blind := !w.landed || !added && !w.replaces; w.ending && !w.Opaque && blind {
+		if blind := !w.landed || !added && !w.replaces; w.ending && !w.Opaque && blind && !w.seen {
 			return w.author()
 		} else if w.Opaque || len(w.texts) == 0 {
 			suspects = append(suspects, w.call)

@@ -231,7 +231,7 @@ func (u *update) claim(path string, c *call, original *string) {
 	silent := !c.Touched[name{path}]
 	claimed := h.Claim(c.author(), c.Started, func(by weave.Author, text string, added bool) bool {
 		letters := diff.Letters(text)
-		return by.Call == c.ID && (silent || c.Opaque) || weave.IsText(text) && w.explains(letters) == quotes && (original == nil || had[letters] != added)
+		return by.Call == c.ID && (silent || c.Opaque) || weave.IsText(text) && w.explains(letters) == quotes && !w.keeps(letters) && (original == nil || had[letters] != added)
 	})
 	if claimed {
 		u.credit(c.ID, path, true)

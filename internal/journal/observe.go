@@ -64,6 +64,14 @@ func (u *update) observe(paths []string, all bool) error {
 		}
 		found = append(found, s)
 	}
+	// A new file may be a known one under another name, also if no call made it.
+	if u.scanned != nil && slices.ContainsFunc(found, func(s sighting) bool { return s.Mode == "" && u.history(s.Path) != nil }) {
+		for _, s := range found {
+			if c := u.scanned.changes[s.Path]; c.Path != "" && c.OldBlob == "" && u.history(s.Path) == nil && !slices.Contains(wereClean, s.Path) {
+				wereClean = append(wereClean, s.Path)
+			}
+		}
+	}
 	if err := u.startAtHead(wereClean); err != nil {
 		return err
 	}
@@ -74,7 +82,8 @@ func (u *update) observe(paths []string, all bool) error {
 		for _, c := range s.open {
 			// A file tool writes once: if that has been seen, what follows is another's.
 			if spent := !c.Opaque && !c.ending && c.Touched[name{s.Path}]; !spent && c.names(s.Path, u.repo.Path(s.Path)) {
-				a.named = append(a.named, newWitness(c))
+				w := newWitness(c)
+				w.seen, a.named = c.Touched[name{s.Path}], append(a.named, w)
 			}
 		}
 		var permissions fs.FileMode

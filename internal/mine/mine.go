@@ -124,6 +124,12 @@ func (r Request) parts(views []journal.View) (parts []part, knotted *Knotted) {
 			knotted.Alone = append(knotted.Alone, v.Path)
 		}
 	}
+	// Having staged a rename is no ground to commit half of it.
+	taken := slices.Clone(parts)
+	parts = slices.DeleteFunc(parts, func(gone part) bool {
+		livesOn := func(v journal.View) bool { return v.Base.Path == gone.Path && v.Path != gone.Path }
+		return gone.staged && slices.ContainsFunc(views, livesOn) && !slices.ContainsFunc(taken, func(p part) bool { return livesOn(p.View) })
+	})
 	if knotted.Knots == nil {
 		return parts, nil
 	}

@@ -142,6 +142,13 @@ func (s *soak) play(round []*step) {
 					s.typed[c].during = append(s.typed[c].during, other.who)
 				}
 			}
+			// Of two who ask at once for the same line to go, either may have removed it.
+			for _, other := range round {
+				if other != st && !c.adds() && !c.ofFile() && other.names && strings.Contains(other.text, "^"+c.text[1:]+"$") {
+					s.typed[c].doubt, s.typed[c].namers = "two calls at once replaced the line", append(s.typed[c].namers, other.who)
+					s.file(c.stem).entangled[other.who], s.file(c.stem).entangled[st.who] = true, true
+				}
+			}
 			s.typed[c].during = slices.AppendSeq(s.typed[c].during, maps.Keys(s.cutShort))
 		}
 	}

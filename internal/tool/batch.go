@@ -80,7 +80,9 @@ func (j *Job) LintFiles(ctx context.Context, paths []string) (found []report.Fin
 				more = append(more, own...)
 			}
 		}
-		if err != nil {
+		if err != nil && j.Command.OnDisk {
+			return nil, j.orObstacle(err, func() error { return err })
+		} else if err != nil {
 			return nil, err
 		}
 		found = append(found, more...)

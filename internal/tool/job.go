@@ -38,7 +38,9 @@ type Job struct {
 	Identity string
 
 	// strict is set if one of the repository's commands fails on warnings.
-	strict    bool
+	strict bool
+	// byCommand is set if, without Use, the job would run in another way or not at all.
+	byCommand bool
 	unwanted  *report.Skip
 	timeLimit time.Duration
 }
@@ -66,6 +68,9 @@ func (j *Job) Role() string {
 	}
 	return "lint"
 }
+
+// onlyWarns reports whether the findings are those of a command that may fail.
+func (j *Job) onlyWarns() bool { return j.byCommand && j.Use.MayFail }
 
 // Why words the basis.
 func (j *Job) Why() string {
@@ -97,6 +102,10 @@ func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 	if job.Use != nil {
 		job.Flags, job.Dir = slices.Clone(job.Use.Flags), job.Use.WorkDir
 		job.Named, job.Verb = job.Use.Named, job.Use.Subcommand
+		if job.Use.FixesSome && job.Basis > Run {
+			job.Flags = nil
+		}
+		job.byCommand = job.Basis == Run || len(job.Flags) > 0
 	}
 	if job.Hook != nil {
 		job.Verb = cmp.Or(job.Verb, job.Hook.ID)
@@ -113,7 +122,9 @@ func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 		job.Flags = anchored(job.Flags, job.Use)
 	}
 	job.Identity = strings.Join(slices.Concat([]string{tool.Name, job.Program, job.Dir}, job.Lead, job.Env, job.BatchArgs(nil)), "\x00")
-	if job.strict {
+	if job.onlyWarns() {
+		job.Identity += "\x00warns"
+	} else if job.strict {
 		job.Identity += "\x00strict"
 	}
 	return job, nil
@@ -166,10 +177,19 @@ func (j *Job) ArgsFor(path string) []string {
 	if j.FlagsFor != nil {
 		own = append(j.FlagsFor(path), own...)
 	}
-	return slices.Concat(j.Command.Args, j.Flags, own, j.Tail)
+	return slices.Concat(j.Command.Args, j.withFlags(own), j.Tail)
 }
 
 // BatchArgs is the command line that reads the operands from disk.
 func (j *Job) BatchArgs(operands []string) []string {
-	return slices.Concat(j.Command.Args, j.Flags, j.Command.Batch, operands, j.Tail)
+	return slices.Concat(j.Command.Args, j.withFlags(j.Command.Batch), operands, j.Tail)
+}
+
+// withFlags joins the setup's flags to ours. A formatter gets ours first, unless they end its flags: if one of
+// the repository's took "--check" for its value, or ended the flags before it, files would be rewritten in place.
+func (j *Job) withFlags(own []string) []string {
+	if j.Formats() && !slices.Contains(own, "-") && !slices.Contains(own, "--") {
+		return slices.Concat(own, j.Flags)
+	}
+	return slices.Concat(j.Flags, own)
 }

@@ -40,6 +40,15 @@ func (j *Job) failed(result proc.Result) error {
 	return err
 }
 
+// orObstacle keeps a failure from blocking anyone if it may come of our reading of a command, or of what only CI
+// installs. That is so if the tool rejects an empty file too. A hook's failure stands, as it would in its framework.
+func (j *Job) orObstacle(err error, onEmptyFile func() error) error {
+	if !Rejected(err) || !j.byCommand || j.Use.Hook != nil || !Rejected(onEmptyFile()) {
+		return err
+	}
+	return report.Obstacle.Skip(j.Tool.Name, fmt.Sprintf("it does not work here as %s runs it (%s): %v", j.Use.Source, j.Use, err))
+}
+
 // withoutTraceback keeps the last line of Python's, which has the cause.
 func withoutTraceback(output string) string {
 	if output = strings.TrimSpace(output); strings.HasPrefix(output, "Traceback (most recent call last):") {
@@ -94,7 +103,7 @@ func (j *Job) Format(ctx context.Context, path, content string) (string, error) 
 	case err != nil && j.Command.Declines != "" && strings.Contains(result.Stderr, j.Command.Declines):
 		return content, nil
 	case err != nil:
-		return "", err
+		return "", j.orObstacle(err, func() error { _, err := j.run(ctx, j.ArgsFor(path), "", nil); return err })
 	case output == input, strings.TrimSpace(input+output) == "":
 		return content, nil
 	case strings.TrimSpace(output) == "":
@@ -123,6 +132,7 @@ func nonASCII(content string) []rune {
 // Lint returns the findings for content, as if it were at path.
 func (j *Job) Lint(ctx context.Context, path, content string) ([]report.Finding, error) {
 	found, err := j.lintText(ctx, path, content)
+	err = j.orObstacle(err, func() error { _, err := j.lintText(ctx, path, ""); return err })
 	for i := range found {
 		found[i].Path = path
 	}
@@ -144,7 +154,7 @@ func (j *Job) lint(ctx context.Context, args []string, stdin string) ([]report.F
 	for i := range found {
 		f := &found[i]
 		f.Tool, f.Message, f.Line, f.Column = j.Tool.Name, text.Gist(f.Message), max(f.Line, 1), max(f.Column, 1)
-		f.Advisory = f.Advisory && !j.strict
+		f.Advisory = f.Advisory && !j.strict || j.onlyWarns()
 		if f.Path != "" {
 			f.Path = files.From(j.Dir, f.Path)
 		}

@@ -13,12 +13,17 @@ import (
 func TestWhatIsEnforcedAndNotRun(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	top := t.TempDir()
+	if err := os.MkdirAll(filepath.Join(top, ".github", "workflows"), 0o777); err != nil {
+		t.Fatal(err)
+	}
 	for name, content := range map[string]string{
-		".git":           "",
-		".handrail.toml": "tools.vale.enabled = false",
-		".gitlab-ci.yml": "a: {script: [npx knip --strict, first check $FLAGS, first validate, second, vale ., tsc --version]}",
-		"Makefile":       "a:\n\tknip\n\tpython -m mypy src\n",
-		"lefthook.yml":   "a: [",
+		".git":                    "",
+		".handrail.toml":          "tools.vale.enabled = false",
+		".gitlab-ci.yml":          "a: {script: [npx knip --strict, first check $FLAGS, first validate, second, vale ., tsc --version]}",
+		"Makefile":                "a:\n\tknip\n\tpython -m mypy src\n",
+		"lefthook.yml":            "a: [",
+		".golangci.yml":           "formatters: {enable: [gci]}",
+		".github/workflows/a.yml": "jobs: {a: {steps: [{uses: github/codeql-action/analyze@v3}]}}",
 		".pre-commit-config.yaml": "repos: [{repo: a, hooks: [{id: check-yaml}, {id: second-hook}, {id: format-and-lint}]}," +
 			"{repo: meta, hooks: [{id: identity}]}]",
 	} {
@@ -33,8 +38,10 @@ func TestWhatIsEnforcedAndNotRun(t *testing.T) {
 	const notInCatalogue = "it is not in the catalogue"
 	want := []Uncovered{
 		{"check-yaml", ".pre-commit-config.yaml", "check-yaml", notInCatalogue, "", false},
+		{"codeql", ".github/workflows/a.yml", "codeql", notInCatalogue, "", true},
 		{"first", ".gitlab-ci.yml", "first check …", unknownFlags, "[tools.first]\nenabled = true\n", true},
 		{"first validate", ".gitlab-ci.yml", "first validate", "handrail runs only this program's other commands", "", true},
+		{"gci", ".golangci.yml", "gci -l .", notInCatalogue, "", true},
 		{"knip", ".gitlab-ci.yml", "knip --strict", notInCatalogue, "", true},
 		{"lefthook.yml", "lefthook.yml", "", "its commands cannot be read: line 1: sequence end token ']' not found", "", false},
 		{"mypy", "Makefile", "mypy src", notInCatalogue, "[tools.mypy]\nfiles = [\"*.py\"]\nlint = [\"mypy\", \"--follow-imports=silent\", \"{file}\"]\n", false},

@@ -17,11 +17,12 @@ var black = tool.Tool{
 	Configs:      []configdetect.Candidate{{Name: "pyproject.toml", Section: "tool.black", OptIn: configdetect.Always}},
 	Init:         &tool.Init{Config: "pyproject.toml", Content: "[tool.black]\n", Manifests: pythonManifests, Workspaces: pythonWorkspaces},
 	Format: &tool.Command{
-		Stdin: []string{"--quiet", "--stdin-filename", "{file}", "-"},
-		Batch: []string{"--check"},
-		Codes: []int{1},
-		Hooks: []string{"black", "black-jupyter"},
-		Tune:  tuneBlack,
+		Stdin:  []string{"--quiet", "--stdin-filename", "{file}", "-"},
+		Batch:  []string{"--check"},
+		Codes:  []int{1},
+		Hooks:  []string{"black", "black-jupyter"},
+		Valued: []string{"--force-exclude"},
+		Tune:   tuneBlack,
 	},
 }
 

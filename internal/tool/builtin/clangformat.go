@@ -20,7 +20,7 @@ var clangFormat = tool.Tool{
 		Batch: []string{"--dry-run", "--ferror-limit=1"},
 		Codes: []int{1},
 		Hooks: []string{"clang-format"},
-		Drop:  []string{"-i", "-n", "--dry-run", "--Werror", "-Werror"},
+		Drop:  []string{"-i", "-n", "--dry-run", "-dry-run", "-Werror", "-output-replacements-xml"},
 		Tune: func(s *tool.Setup) {
 			isolate(s, "--style=LLVM")
 			lineEndsAt(s, "LineEnding")

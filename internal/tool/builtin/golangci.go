@@ -27,7 +27,7 @@ var golangciLint = tool.Tool{
 		Unit:   goPackage,
 		Hooks:  []string{"golangci-lint", "golangci-lint-full", "golangci-lint-mod", "golangci-lint-pkg", "golangci-lint-repo-mod", "golangci-lint-repo-pkg"},
 		Verbs:  []string{"run"},
-		Drop:   []string{"--new-from-rev=", "--new-from-merge-base=", "--new-from-patch=", "--whole-files", "--timeout=", "--new", "-n", "--out-format="},
+		Drop:   []string{"--new-from-rev=", "--new-from-merge-base=", "--new-from-patch=", "--whole-files", "--timeout=", "--new", "-n", "--out-format=", "--modules-download-mode="},
 		Tune:   tuneGolangci,
 		Parse: func(out tool.Output) ([]finding, error) {
 			found, err := fromJSON(out.Stdout, func(report struct {

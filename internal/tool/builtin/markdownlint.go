@@ -29,6 +29,10 @@ var markdownlint = tool.Tool{
 			if config := hookConfig(s, "", "--config"); config != nil && config != s.Config {
 				options = append(options, config)
 			}
+			// It would take --config=FILE for a glob.
+			if at := slices.IndexFunc(s.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--config=") }); at >= 0 {
+				s.Flags = slices.Replace(s.Flags, at, at+1, strings.SplitN(s.Flags[at], "=", 2)...)
+			}
 			if len(options) > 1 && len(s.Flags) == 0 && options[0].Dir() == s.Dir {
 				// On stdin it merges only two configs: the one that is named, and the one where it runs.
 				s.Flags, s.NoBatch = []string{"--config", options[1].Path}, options[1].Value("ignores") != nil

@@ -66,7 +66,7 @@ var (
 	pythonWorkspaces = []configdetect.Candidate{{Name: "pyproject.toml", Section: "tool.uv.workspace"}}
 )
 
-var ruffOwnFlags = []string{"--force-exclude", "--no-cache", "-n", "-e", "-s", "-o=", "--statistics"}
+var ruffOwnFlags = []string{"--force-exclude", "--no-cache", "-n", "-e", "-s", "-w", "-o=", "--statistics"}
 
 func tuneRuff(s *tool.Setup) {
 	lineEndsAt(s, "format.line-ending")

@@ -9,11 +9,12 @@ var stylua = tool.Tool{
 	Interpreters: []string{"lua", "luajit"},
 	Configs:      optIns("stylua.toml", ".stylua.toml"),
 	Format: &tool.Command{
-		Stdin: []string{"--stdin-filepath", "{file}", "-"},
-		Batch: []string{"--check", "--output-format=summary"},
-		Codes: []int{1},
-		Hooks: []string{"stylua", "stylua-system", "stylua-github"},
-		Drop:  []string{"-c"},
+		Stdin:  []string{"--stdin-filepath", "{file}", "-"},
+		Batch:  []string{"--check", "--output-format=summary"},
+		Codes:  []int{1},
+		Hooks:  []string{"stylua", "stylua-system", "stylua-github"},
+		Drop:   []string{"-c"},
+		Valued: []string{"-g", "-f"},
 		Tune: func(s *tool.Setup) {
 			lineEndsAt(s, "line_endings")
 			for dir := range s.Search.Upward(s.From) {

@@ -18,7 +18,7 @@ var yamlfmt = tool.Tool{
 		Batch:  []string{"-lint", "-quiet"},
 		Hooks:  []string{"yamlfmt"},
 		Drop:   []string{"-lint", "--lint", "-dry", "--dry", "-quiet", "-verbose", "-output_format=", "-print_conf", "-debug=", "-continue_on_error"},
-		Valued: []string{"-conf", "--conf"},
+		Valued: []string{"-conf", "--conf", "-gitignore_path", "--gitignore_path"},
 		Tune: func(s *tool.Setup) {
 			isolate(s, "-no_global_conf")
 			lineEndsAt(s, "line_ending", "formatter.line_ending")

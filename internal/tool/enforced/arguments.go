@@ -44,7 +44,7 @@ const (
 	// valueNames end the names of flags that take a value.
 	valueNames = "conf config configuration settings path paths dir directory file location pattern patterns glob exclude excludes include ignore ignores skip " +
 		"rc rcfile rulesdir rule rules plugin plugins require project tsconfig src to syntax parser shell tags features select profile version ext words list " +
-		"format style dialect enable disable source regex builtins checks package target c"
+		"format style dialect enable disable source regex builtins checks package target hook names folder env c"
 )
 
 func (x Syntax) takesValue(flag string) bool {
@@ -153,6 +153,14 @@ func (x Syntax) split(args []string, dir string) (a arguments) {
 }
 
 func looksLikePath(dir, word string) bool {
-	return word == "-" || word != "" && files.Exists(filepath.Join(dir, word)) ||
+	return word == "-" || word != "" && slices.ContainsFunc(asModule(word), func(name string) bool { return files.Exists(filepath.Join(dir, name)) }) ||
 		strings.ContainsAny(word, "/*{") && !strings.Contains(word, ": ") || text.Among(word, generatedDirs)
+}
+
+// asModule lists the paths that a word may stand for, since a bare name may be a Python module's.
+func asModule(word string) []string {
+	if strings.ContainsAny(word, "/*.{") {
+		return []string{word}
+	}
+	return []string{word, "src/" + word, word + ".py"}
 }

@@ -117,6 +117,9 @@ func TestWhatALineAsksOfALinter(t *testing.T) {
 		"ruff check -n src; ruff check --exit-zero --select ALL .":     "src[-n] docs[--select ALL]",
 		"ruff check --select ALL src || true; ruff check src":          "src[]",
 		"ruff check --select I src && ruff check --select F src":       "src[--select I] src[--select F]",
+		"nix-shell -p ruff --run 'ruff check -n src'":                  "src[-n]",
+		"nix develop .#ci --command ruff check src":                    "src[]",
+		"! ruff check src | grep .":                                    "src[]",
 		"pip install ruff && echo ruff check && ruff check --help":     "",
 		"ruff --version; ruff format .; which ruff; ruff check /other": "",
 		"cd ../other && ruff check; generate | ruff check -":           "",
@@ -143,6 +146,7 @@ func TestEachSource(t *testing.T) {
 			tree{"a/action.yml": "runs: {steps: [{run: 'ruff check ${{ inputs.in }}'}]}"}), "docs[]"},
 		"a script file": {"ruff", with(workflow("{run: bin/check -n}"),
 			tree{"bin/check": "#!/bin/sh\ncd \"$(dirname \"$0\")/../src\"\nruff check \"$@\"\n"}), "src[-n]"},
+		"a hidden workflow": {"ruff", tree{".github/workflows/.lint.yml": "on: workflow_call\njobs: {a: {steps: [{run: ruff check src}]}}"}, "src[]"},
 		"GitLab": {"ruff", tree{".gitlab-ci.yml": "variables: {R: F}\ninclude: [{local: /ci/a.yml}]",
 			"ci/a.yml": "lint: {before_script: [cd src], script: [ruff check --select $R]}"}, "src[--select F]"},
 
@@ -164,6 +168,9 @@ func TestEachSource(t *testing.T) {
 		"just":                  {"ruff", tree{"justfile": "d := 'src'\n\n[group('a')]\nlint rules='F' *more:\n    @ruff check --select {{rules}} {{ d }} {{more}}\n"}, "src[--select F]"},
 		"cargo":                 {"rustfmt", tree{"Justfile": "[working-directory: 'src']\nfmt:\n  cargo +nightly fmt --all -- --check --config a=b\n"}, "src[--config a=b]"},
 		"tox.ini":               {"ruff", tree{"tox.ini": "[a]\nflags = -n\n[testenv:py3.9]\ndeps = ruff\ncommands =\n  pytest\n  lint: ruff check {[a]flags} {posargs:{toxinidir}/src}\n"}, "src[-n]"},
+		"nox": {"ruff", tree{"noxfile.py": "def a(session):\n  # session.run('ruff', 'check')\n  session.run(\n    'ruff', \"check\",  # why\n    '--select=F,E', 'src', *session.posargs)\n" +
+			"def b(session):\n  session.chdir('docs')\n  session.run('ruff', 'check', *LINT_PATHS, env={})"}, "src[--select=F,E] docs[]"},
+		"nox's expressions":     {"ruff", tree{"noxfile.py": "def a(session):\n  session.run('ruff', 'check', 'src', f'--select={rules}')"}, "src[?]"},
 		"tox in pyproject.toml": {"ruff", tree{"pyproject.toml": "[tool.tox.env.style]\nchange_dir = 'docs'\ncommands = [['ruff', 'check', {replace = 'posargs', default = ['-n']}]]"}, "docs[-n]"},
 
 		"lefthook":             {"ruff", tree{"lefthook.yml": "pre-commit: {commands: {a: {glob: '*.{x,y}', exclude: ['docs/*'], run: 'ruff check -n {staged_files}'}}}"}, "src[-n]"},
@@ -178,6 +185,7 @@ func TestEachSource(t *testing.T) {
 		"a hook's own operands":   {"ruff", hook("entry: ruff check src, pass_filenames: false"), "src[]"},
 		"a hook that runs a task": {"ruff", with(hook("entry: make lint"), tree{"Makefile": "lint:\n\truff check src"}), "src[]"},
 		"a hook of another stage": {"ruff", hook("entry: ruff check, stages: [pre-push]"), ""},
+		"a hook that may fail":    {"ruff", with(hook("entry: ruff check --exit-zero --select ALL"), workflow("{run: ruff check src}")), "src[] docs[--select ALL]"},
 		"a hook by its id":        {"ruff", tree{"prek.toml": "[[repos]]\nrepo = 'a'\nhooks = [{id = 'ruff', args = ['-n'], exclude = 'docs'}]"}, "src[-n]"},
 		"a hook's message":        {"ruff", hook("entry: please run ruff check, language: fail"), ""},
 		"a malformed hook":        {"ruff", hook("entry: ["), "error"},
@@ -266,6 +274,7 @@ func TestAnyTextIsSafe(t *testing.T) {
 		sources := with(workflow(fmt.Sprintf("{run: %q}, {uses: psf/black, with: {options: %q}}", some(), some())), tree{
 			"Makefile": some() + "\nA:\n\t" + some(), "justfile": some() + "\nA:\n  " + some(), "tox.ini": "[testenv]\ncommands = " + some(),
 			"package.json": fmt.Sprintf(`{"scripts": {"A": %q, "": %q}}`, "prettier "+some(), some()), ".lintstagedrc.js": some(),
+			"noxfile.py": "def a(session): session.run('prettier', " + some(),
 		})
 		write(t, workTree, sources)
 		for _, command := range NewIndex(workTree, programs).All() {

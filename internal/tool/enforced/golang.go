@@ -8,26 +8,27 @@ import (
 	"github.com/handrail/handrail/internal/tool/fileset"
 )
 
-// golangci reads whether golangci-lint enforces gofumpt: as a formatter in version 2, as a linter in 1.
+// golangci reads which formatters golangci-lint enforces; version 1 calls them linters. Its own
+// finding for one stands at the first line that differs, which need not be an edited one.
 func (r *reader) golangci(dir string) {
 	file := r.first(dir, ".golangci.json", ".golangci.toml", ".golangci.yaml", ".golangci.yml")
-	if !strings.Contains(r.text(file), "gofumpt") && !strings.Contains(r.text(file), "enable-all") {
-		return
-	}
 	config := r.data(file)
-	lists := func(section, key string) bool { return slices.Contains(texts(config.at(section)[key]), "gofumpt") }
-	if !lists("formatters", "enable") && !lists("linters", "enable") && config.at("linters")["enable-all"] != true || lists("linters", "disable") {
-		return
-	}
-	args := []string{"-l"}
-	if config.at("formatters", "settings", "gofumpt")["extra-rules"] == true || config.at("linters-settings", "gofumpt")["extra-rules"] == true {
-		args = append(args, "-extra")
-	}
 	s := scope{source: file, dir: dir, rank: InCI}
 	for _, expression := range texts([]any{config.at("formatters", "exclusions")["paths"], config.at("issues")["exclude-dirs"], config.at("issues")["exclude-files"]}) {
 		s.files.Except = append(s.files.Except, fileset.Pattern{Regexp: expression})
 	}
-	r.record(s, "gofumpt", append(args, "."))
+	for _, name := range []string{"gofumpt", "goimports", "gci", "golines"} {
+		lists := func(section, key string) bool { return slices.Contains(texts(config.at(section)[key]), name) }
+		byDefault := config.at("linters")["enable-all"] == true && name != "golines"
+		if !lists("formatters", "enable") && !lists("linters", "enable") && !byDefault || lists("linters", "disable") {
+			continue
+		}
+		args := []string{"-l"}
+		if config.at("formatters", "settings", name)["extra-rules"] == true || config.at("linters-settings", name)["extra-rules"] == true {
+			args = append(args, "-extra")
+		}
+		r.record(s, name, append(args, "."))
+	}
 }
 
 // goMod reads whether the module has gofumpt as a tool, or requires it for itself.

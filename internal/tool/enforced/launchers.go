@@ -32,6 +32,11 @@ func launched(s *scope, name string, args []string) (rest []string, launches boo
 	case name == "timeout":
 		rest = afterFlags(args, "-s -k")
 		return rest[min(1, len(rest)):], true
+	case name == "nix-shell":
+		return []string{"sh", "-c", valueOf(args, "--run --command")}, true
+	case name == "nix":
+		at := slices.IndexFunc(args, func(arg string) bool { return text.Among(arg, "-c --command") })
+		return args[at+1:], at >= 0
 	case name == "rustup" && len(args) > 2 && args[0] == "run":
 		return args[2:], true
 	case strings.HasPrefix(name, "python") || name == "py" || name == shell.Unknown:

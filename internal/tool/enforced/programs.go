@@ -20,7 +20,7 @@ var checkers = []checker{
 	{names: "go vet,govulncheck,gosec,goimports,gci,golines,deadcode,nilaway,buf"},
 	{names: "cargo-check,cargo-deny,cargo-audit,cargo-machete,cargo-udeps,cargo-shear,cargo-semver-checks,cargo-sort,cargo-hack,cargo-vet,cargo-spellcheck"},
 	{names: "brakeman,srb,steep,reek,erb_lint,erblint,semgrep,trivy,checkov,tflint,lychee,markdown-link-check,remark,textlint,alex,editorconfig-checker,reuse,xo,ansible-lint,sqlfluff,djlint,swiftlint,ktlint,clang-tidy,cppcheck"},
-	{names: "hadolint,trufflehog,mdformat,vale,sphinx-lint,standard,standardrb,luacheck,revive,golint,misspell,nixfmt"},
+	{names: "hadolint,trufflehog,mdformat,vale,sphinx-lint,standard,standardrb,luacheck,revive,golint,misspell,nixfmt,codeql,linkinator,check-spelling,super-linter,megalinter"},
 	{"mypy", "*.py", "lint", "mypy --follow-imports=silent {file}"},
 	{"pycodestyle", "*.py", "lint", "pycodestyle -"},
 	{"pyflakes", "*.py", "lint", "pyflakes {file}"},

@@ -48,6 +48,7 @@ func (r *reader) directory(dir string) error {
 		r.lefthook()
 		r.github()
 		r.gitlab(path.Join(dir, ".gitlab-ci.yml"), nil)
+		r.nox(scope{dir: dir, rank: OnOffer})
 	}
 	offered := scope{dir: dir, rank: OnOffer}
 	r.lintStaged(dir)
@@ -106,7 +107,7 @@ func (r *reader) glob(dir, pattern string) (found []string) {
 	case r.look(dir).exists() && input.CheckGlob(first) == nil:
 		entries, _ := os.ReadDir(r.real(dir)) // what cannot be listed has no commands
 		for _, entry := range entries {
-			if name := entry.Name(); name[0] != '.' && name != "node_modules" && (entry.IsDir() || !deeper) && doublestar.MatchUnvalidated(first, name) {
+			if name := entry.Name(); (!deeper && !entry.IsDir() || entry.IsDir() && name[0] != '.' && name != "node_modules") && doublestar.MatchUnvalidated(first, name) {
 				found = append(found, path.Join(dir, name))
 			}
 		}

@@ -24,6 +24,10 @@ type Use struct {
 	Unknown bool
 	// Strict is set if warnings make it fail.
 	Strict bool
+	// MayFail is set if its findings stop nothing.
+	MayFail bool
+	// FixesSome is set if it is there to fix a few rules, and so says nothing of the rest.
+	FixesSome bool
 	// Subcommand is its verb, if the tool has several.
 	Subcommand string
 	// Named is set if it is given each file by name, and does not look for them.
@@ -67,8 +71,9 @@ func (c *Command) Use(workTree string, syntax Syntax) *Use {
 	fixes := has("--fix --fix-only --write -w --apply --write-changes --autocorrect --autocorrect-all -a -A -i")
 	writes := fixes || syntax.Formats && c.Verb([]string{"check", "ci"}) < 0 && !has("--check --check-only -check -c -l -d --diff --list-different --dry-run -n -lint")
 	operands := slices.DeleteFunc(a.operands, func(operand string) bool { return operand == "-" })
-	if c.Hook == nil && (fixes && c.Rank != InCI || has("--exit-zero")) {
-		use.rank = min(c.Rank, Lenient)
+	use.MayFail = c.Rank == Lenient || has("--exit-zero")
+	if c.Hook == nil && (fixes && c.Rank != InCI || use.MayFail) {
+		use.rank, use.FixesSome = min(c.Rank, Lenient), fixes && valueOf(a.flags, "--select --only") != ""
 	}
 	if use.Unknown, use.Strict = a.unknown, a.strict; !a.unknown {
 		for _, flag := range a.flags {
@@ -90,13 +95,17 @@ func (c *Command) Use(workTree string, syntax Syntax) *Use {
 	return use
 }
 
-// Idle reports whether the command only asks the program about itself, or sets it up.
+// idleFlags make a program do something else than check.
+const idleFlags = "--version -version --help -help -h --init --print-config --inspect-config --show-settings --show-files --env-info --find-config-path " +
+	"--auto-gen-config --dump-config -dump-config --generate-rcfile --generate-toml-config --list-msgs --show-cops --list-target-files -list-checks " +
+	"--bug-report --file-info --support-info --type-list --to-json -tojson --lsp --mcp --start-server --stop-server"
+
+// Idle reports whether the command only asks the program about itself, lists files, or sets it up.
 func (c *Command) Idle() bool {
 	return len(c.Args) > 0 && text.Among(c.Args[0], "version help init install") || slices.Equal(c.Args, []string{"-v"}) && c.Hook == nil ||
 		slices.ContainsFunc(c.Args, func(arg string) bool {
 			name, _, _ := strings.Cut(arg, "=")
-			return text.Among(name, "--version -version --help -help -h --init --print-config --inspect-config --show-settings --show-files --env-info --find-config-path --auto-gen-config") ||
-				name == "-V" && len(c.Args) == 1
+			return text.Among(name, idleFlags) || name == "-V" && len(c.Args) == 1 || c.Program == "shfmt" && text.Among(name, "-f --find")
 		})
 }
 
@@ -119,11 +128,12 @@ func (c *Command) paths(workTree string, operands, excludes []string) fileset.Se
 			}
 			continue
 		}
-		only.Globs = append(only.Globs, c.globs(workTree, operand)...)
-		// A bare name that is no path is a module's.
-		if !strings.ContainsAny(operand, "/*.{") && !files.Exists(filepath.Join(workTree, c.Dir, operand)) {
-			only.Globs = append(only.Globs, c.globs(workTree, "src/"+operand)...)
-			only.Globs = append(only.Globs, c.globs(workTree, operand+".py")...)
+		names := asModule(operand)
+		if files.Exists(filepath.Join(workTree, c.Dir, operand)) {
+			names = names[:1]
+		}
+		for _, name := range names {
+			only.Globs = append(only.Globs, c.globs(workTree, name)...)
 		}
 	}
 	set := fileset.Set{Only: []fileset.Pattern{only}}
@@ -180,10 +190,12 @@ func (u *Use) Covers(rel, interpreter string) (bool, error) {
 }
 
 // Choose picks, among the uses that cover a file, those that give the repository's verdict, each set of flags once:
-// all that hooks run, and the highest rank of the rest. One whose flags are unknown is picked only for want of others.
+// all that hooks run, and the highest rank of the rest. One whose flags are unknown, or that may fail, is picked only for want of others.
 func Choose(uses []*Use) (chosen []*Use) {
-	if known := slices.DeleteFunc(slices.Clone(uses), func(u *Use) bool { return u.Unknown }); len(known) > 0 {
-		uses = known
+	for _, weak := range []func(*Use) bool{func(u *Use) bool { return u.Unknown }, func(u *Use) bool { return u.MayFail }} {
+		if rest := slices.DeleteFunc(slices.Clone(uses), weak); len(rest) > 0 {
+			uses = rest
+		}
 	}
 	best := Listed
 	for _, u := range uses {

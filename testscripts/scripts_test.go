@@ -47,6 +47,8 @@ func TestSorters(t *testing.T) { runScripts(t, "sorters") }
 
 func TestVerdicts(t *testing.T) { runScripts(t, "verdicts") }
 
+func TestProjects(t *testing.T) { runScripts(t, "projects") }
+
 func TestShadow(t *testing.T) { runScripts(t, "shadow") }
 
 func TestFaults(t *testing.T) { runScripts(t, "faults") }

@@ -6,6 +6,7 @@ import (
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/report"
+	"github.com/handrail/handrail/internal/settings"
 	"github.com/handrail/handrail/internal/state"
 )
 
@@ -58,12 +59,14 @@ func strikeFromBacklog(session string, g *group) {
 }
 
 // debounce puts off, on an edit, a whole-project linter that has run lately; one
-// that does run also sees what was put off. At a stop, only such linters run.
+// that does run also sees what was put off. At a stop, only such linters run, and the tools that are set to wait for it.
 func debounce(t *tree, agent Agent) {
 	backlog := backlogOf(agent.Session)
-	for _, g := range groupTasks(t.files, func(f *file, one *task) bool { return !f.waited && agent.Stopping != (one.Command.Unit != nil) }) {
+	for _, g := range groupTasks(t.files, func(f *file, one *task) bool {
+		return one.At == settings.AtCommit || !f.waited && agent.Stopping != (one.Command.Unit != nil || one.At == settings.AtStop)
+	}) {
 		linter := state.Key(g.Identity)
-		if agent.Stopping || remember(backlog, linter, g.paths()) && !due(t, linter) {
+		if agent.Stopping || g.At == settings.AtCommit || remember(backlog, linter, g.paths()) && (g.At == settings.AtStop || !due(t, linter)) {
 			debug.Log("put off", "tool", g.Tool.Name, "files", len(g.files))
 			for _, task := range g.tasks {
 				task.done = true

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/files"
@@ -135,7 +136,7 @@ func withBuildDir(ctx context.Context, repo *git.Repo, job tool.Job) *tool.Job {
 	build := builds.Sub(state.Key(job.Tool.Name, job.Dir))
 	debug.Dropped("marking a build as in use", build.Save("project", job.Dir))
 	job.Env = append(slices.Clone(job.Env), job.BuildDirEnv+"="+build.Path)
-	return &job
+	return job.Rewritten(func(word string) string { return strings.Replace(word, "{build}", build.Path, 1) })
 }
 
 // unstagedIn names a file in the job's project whose work-tree copy is not what is being committed.

@@ -15,6 +15,7 @@ func planTasks(t *tree) {
 		planFile(t, f)
 	}
 	if agent := t.req.Agent; agent != nil {
+		noteEdited(t)
 		debounce(t, *agent)
 	}
 	t.files = slices.DeleteFunc(t.files, func(f *file) bool { return !f.open() })

@@ -6,6 +6,8 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/journal/weave"
 	"github.com/handrail/handrail/internal/parallel"
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/session"
@@ -24,6 +26,11 @@ type Request struct {
 	Scope Scope
 	// Since is a revision whose merge base is the baseline, in place of HEAD.
 	Since string
+
+	// Project also judges the projects that the change can reach.
+	Project bool
+	// Committer is the agent whose commit this is, if it is one's. A project's finding holds it once.
+	Committer string
 
 	// DryRun writes nothing, and Explain runs no tool.
 	DryRun, Explain bool
@@ -52,8 +59,10 @@ type Agent struct {
 	Session string
 	// Caller finds out who that is to the journal.
 	Caller func() session.Session
-	// Stopping asks for the lints that were put off, in place of Paths.
+	// Stopping asks for the lints that were put off, in place of Paths, and for the projects that it has changed.
 	Stopping bool
+	// Without returns its changed files as they would be had it not changed them, if that is known.
+	Without func(context.Context, *git.Repo) (files []weave.File, known bool)
 }
 
 // Progress counts files.
@@ -67,15 +76,23 @@ type Report = report.Report
 func Run(ctx context.Context, req Request) (Report, error) {
 	out := newCollector(req)
 	trees, err := selectFiles(ctx, req, out) // select.go
+	byFramework := req.Committer != "" && !req.Staged
 	for _, t := range trees {
 		switch {
 		case err != nil:
 		case req.Explain:
 			err = explain(ctx, t) // explain.go
 		default:
-			checkTree(ctx, t)
+			if checkTree(ctx, t); req.Project && !byFramework {
+				checkProjects(ctx, t, nil) // project.go
+			}
 		}
 		t.close()
+	}
+	if req.Agent != nil && req.Agent.Stopping {
+		checkProjectsAtStop(ctx, req, out)
+	} else if byFramework && err == nil {
+		err = checkProjectsOfCommit(ctx, req, out)
 	}
 	return out.finish(), err
 }

@@ -31,6 +31,12 @@ func (r *Repo) Changed(ctx context.Context, rev string) ([]Change, error) {
 	return r.diffIndex(ctx, rev, nil, "--no-renames", "--ignore-submodules=dirty")
 }
 
+// Between lists what differs from one commit to another.
+func (r *Repo) Between(ctx context.Context, from, to string) ([]Change, error) {
+	out, err := r.run(ctx, "diff-tree", "-r", "--raw", "-z", "--no-renames", from, to, "--")
+	return parseChanges(fields(out)), err
+}
+
 func (r *Repo) diffIndex(ctx context.Context, rev string, specs []string, flags ...string) ([]Change, error) {
 	out, err := r.against(ctx, rev, func(tree string) (string, error) {
 		return r.run(ctx, slices.Concat([]string{"diff-index", "--raw", "-z"}, flags, []string{tree, "--"}, specs)...)
@@ -69,6 +75,15 @@ func (r *Repo) Untracked(ctx context.Context) ([]string, error) {
 // FilesIn lists the files below dir, tracked or not, that are not ignored.
 func (r *Repo) FilesIn(ctx context.Context, dir string) ([]string, error) {
 	return r.listFiles(ctx, "--cached", "--others", "--exclude-standard", "--", literal(dir)[0])
+}
+
+// Named lists the tracked files with one of the names, in any directory, and the untracked ones that are not ignored.
+func (r *Repo) Named(ctx context.Context, names []string) ([]string, error) {
+	args := []string{"--cached", "--others", "--exclude-standard", "--"}
+	for _, name := range names {
+		args = append(args, ":(glob)**/"+name)
+	}
+	return r.listFiles(ctx, args...)
 }
 
 // Unmerged lists the paths with an unresolved conflict.

@@ -65,14 +65,17 @@ func (r *Repo) OwnIndex() bool {
 }
 
 // IsBlob reports whether content, with no filter applied, is the blob.
-func IsBlob(content []byte, blob string) bool {
+func IsBlob(content []byte, blob string) bool { return BlobID(content, blob) == blob }
+
+// BlobID is the id of content, in a repository whose ids are like the example.
+func BlobID(content []byte, example string) string {
 	digest := sha1.New()
-	if len(blob) == 2*sha256.Size {
+	if len(example) == 2*sha256.Size {
 		digest = sha256.New()
 	}
 	digest.Write([]byte("blob " + strconv.Itoa(len(content)) + "\x00"))
 	digest.Write(content)
-	return hex.EncodeToString(digest.Sum(nil)) == blob
+	return hex.EncodeToString(digest.Sum(nil))
 }
 
 // Differing picks the paths whose work-tree file is not the blob given for

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/files"
@@ -91,6 +92,9 @@ func withEventTime(ctx context.Context, event *host.Event) (context.Context, con
 	}
 	s, _, _ := settings.Load(files.WorkTreeTop(dir)) // the parts say what is wrong with them
 	limit := s.Limits.EventTime.Duration
+	if event.Kind == host.TurnEnd {
+		limit = max(limit, s.Limits.ProjectTime.Duration+5*time.Second)
+	}
 	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("timed out after %s (limits.event_time)", limit))
 }
 

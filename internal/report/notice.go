@@ -23,11 +23,12 @@ type Outcome string
 
 // The outcomes.
 const (
-	NotFormatted Outcome = "not formatted"
-	NotLinted    Outcome = "not linted"
-	NotChecked   Outcome = "not formatted or linted"
-	PassedOver   Outcome = "skipped"
-	OnlyStaged   Outcome = "the work-tree copy is left as it was"
+	NotFormatted      Outcome = "not formatted"
+	NotLinted         Outcome = "not linted"
+	NotChecked        Outcome = "not formatted or linted"
+	ProjectNotChecked Outcome = "the project was not checked"
+	PassedOver        Outcome = "skipped"
+	OnlyStaged        Outcome = "the work-tree copy is left as it was"
 )
 
 // Notice is anything to say that is not a finding. Path and Outcome may be empty.

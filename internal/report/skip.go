@@ -66,6 +66,12 @@ const (
 	NoProof      Reason = "the formatting could change what its unstaged edits mean"
 )
 
+// What a check of a project has to add.
+const (
+	LeadsBack Reason = "it leads back to the real work tree, so an error that shows only through it may pass for an old one"
+	HeldOnce  Reason = "this commit causes those errors; if it is unfinished work that must be handed off, the same commit passes when tried again"
+)
+
 // Skip is why a tool does not run. A check, --explain and doctor all print this one value.
 type Skip struct {
 	Reason  Reason

@@ -67,6 +67,12 @@ func Current(hostName, id string) Session {
 	return s
 }
 
+// InAgentShell is false where Current is surely a person. It costs far less.
+func InAgentShell() bool {
+	set := func(variable string) bool { return os.Getenv(variable) != "" }
+	return set("HANDRAIL_SESSION") || slices.ContainsFunc(host.Hosts, func(h *host.Host) bool { return set(h.ShellSign) || slices.ContainsFunc(h.ShellVars, set) })
+}
+
 // Of is the session, or the subagent, that an event comes from.
 func Of(event *host.Event) Session {
 	s := Current(event.Host.Name, event.Session)

@@ -96,7 +96,13 @@ func (s *Settings) validate() error {
 		}
 	}
 	for name, tool := range s.Tools {
-		problems = append(problems, tool.Files.Validate())
+		if problems = append(problems, tool.Files.Validate()); tool.At != "" {
+			problems = append(problems, oneOf("tools."+name+".at", &tool.At, AtEdit, AtStop, AtCommit))
+			s.Tools[name] = tool
+		}
+		if tool.Project && (len(tool.Lint) == 0 || strings.Contains(strings.Join(tool.Lint, ""), "{file}")) {
+			problems = append(problems, fmt.Errorf("tools.%s.project needs a lint command that checks everything, with no {file}", name))
+		}
 		if len(tool.Files) == 0 && len(tool.Format)+len(tool.Lint) > 0 {
 			problems = append(problems, fmt.Errorf("tools.%s needs files, such as files = [\"*.sql\"]", name))
 		}

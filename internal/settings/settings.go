@@ -26,8 +26,9 @@ type Settings struct {
 		Debounce Duration `toml:"debounce"`
 	} `toml:"lint"`
 	Limits struct {
-		EventTime Duration `toml:"event_time"`
-		ToolTime  Duration `toml:"tool_time"`
+		EventTime   Duration `toml:"event_time"`
+		ToolTime    Duration `toml:"tool_time"`
+		ProjectTime Duration `toml:"project_time"`
 	} `toml:"limits"`
 	Guard struct {
 		Own  Globs    `toml:"own"`
@@ -51,7 +52,16 @@ type Tool struct {
 	Files   Globs    `toml:"files"`
 	Format  []string `toml:"format"`
 	Lint    []string `toml:"lint"`
+	Project bool     `toml:"project"`
+	At      string   `toml:"at"`
 }
+
+// The moments of an agent's work at which a tool may first run.
+const (
+	AtEdit   = "edit"
+	AtStop   = "stop"
+	AtCommit = "commit"
+)
 
 // Default is what holds without a file.
 func Default() Settings {
@@ -61,6 +71,7 @@ func Default() Settings {
 	s.Lint.Debounce.Duration = 30 * time.Second
 	s.Limits.EventTime.Duration = 45 * time.Second
 	s.Limits.ToolTime.Duration = 10 * time.Minute
+	s.Limits.ProjectTime.Duration = 40 * time.Second
 	s.Guard.Idle.Duration = 2 * time.Hour
 	s.Handoff.Path = NoteDir + "/{lane}.md"
 	s.Leaf.Names = []string{"AGENTS.md"}

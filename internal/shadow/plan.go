@@ -117,7 +117,7 @@ func (p *plan) addChildren(ctx context.Context, dir string, listed listing) erro
 		path := filepath.Join(dir, child.Name())
 		tracked, known := listed[path]
 		switch {
-		case child.Name() == ".git" || path == p.cache || path == p.home.Path:
+		case child.Name() == ".git" || path == p.cache || path == p.home.Path || !known && slices.Contains(p.Own, path):
 		case child.IsDir():
 			if err := p.addDir(ctx, path, listed); err != nil {
 				return err

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/handrail/handrail/internal/debug"
@@ -22,6 +23,8 @@ import (
 type Shadow struct {
 	// Top is the copy of the work tree's top.
 	Top string
+	// Own has real paths that a command will write. Where git ignores them, they are neither copied nor linked.
+	Own []string
 
 	repo *git.Repo
 	home state.Dir
@@ -129,6 +132,11 @@ func (s *Shadow) Map(path string) string {
 		return s.place(direct) + path[len(path)-1:]
 	}
 	return s.place(direct)
+}
+
+// Unmap puts the real paths in place of the shadow's, anywhere in a text.
+func (s *Shadow) Unmap(text string) string {
+	return strings.ReplaceAll(text, s.root, filepath.VolumeName(s.repo.Top))
 }
 
 // inTree spells an absolute path from the work tree's top, if it leads there, even by a link.

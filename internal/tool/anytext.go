@@ -11,7 +11,7 @@ import (
 // unheardOf rules out a tool that takes any file, if nothing that could ask for it in dir
 // has its name. Such a tool is weighed at every edit, so this parses no config.
 func (p *Planner) unheardOf(tool *Tool, dir string) bool {
-	if !slices.Equal(tool.Files, AnyFile) || tool.Lint == nil || p.switched(tool) != nil {
+	if !slices.Equal(tool.Files, AnyFile) || tool.Lint == nil || p.entry(tool).Enabled != nil {
 		return false
 	}
 	mentions := func(path string) bool { return bytes.Contains(p.search.Read(path), []byte(tool.Name)) }

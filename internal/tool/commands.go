@@ -34,7 +34,7 @@ func (p *Planner) uses(own []*enforced.Command, tool *Tool, command *Command) (u
 		use, known := p.parsed[useKey{one, command}]
 		if !known {
 			use = one.Use(p.Top, enforced.Syntax{
-				Formats: command != tool.Lint, Verbs: command.Verbs, Drop: command.Drop, Valued: command.Valued, Lists: command.Lists,
+				Formats: command == tool.Format || command == tool.Sort, Verbs: command.Verbs, Drop: command.Drop, Valued: command.Valued, Lists: command.Lists,
 				Own: slices.Concat(command.Args, command.Batch, command.Stdin),
 			})
 			p.parsed[useKey{one, command}] = use
@@ -66,7 +66,7 @@ func (p *Planner) usesIn(dir string, tool *Tool, command *Command) ([]*enforced.
 // covering keeps the uses that reach the file. One whose filter cannot be applied is kept, and is the error.
 func covering(uses []*enforced.Use, f File, interpreter string) (kept []*enforced.Use, err error) {
 	for _, use := range uses {
-		if covers, failure := use.Covers(f.Rel, interpreter); covers || failure != nil {
+		if covers, failure := use.Covers(f.Rel, interpreter); covers || f.Manifest || failure != nil {
 			if kept = append(kept, use); failure != nil {
 				err = fmt.Errorf("%s: %w", use.Source, failure)
 			}
@@ -86,7 +86,7 @@ func keysFor(f File, tool *Tool, command *Command, uses []*enforced.Use) (keys [
 	strict := slices.ContainsFunc(chosen, func(u *enforced.Use) bool { return u.Strict })
 	for _, use := range chosen {
 		// A file has one layout; and a whole project is too slow to lint for each entry of CI's matrix.
-		if len(keys) == 0 || command == tool.Lint && (command.Unit == nil || use.Hook != nil) {
+		if len(keys) == 0 || command != tool.Format && command != tool.Sort && (command.Unit == nil || use.Hook != nil) {
 			keys = append(keys, jobKey{key.dir, command, use, cmp.Or(use.Hook, key.hook), strict})
 		}
 	}

@@ -30,6 +30,8 @@ type Job struct {
 	Command *Command
 	Setup
 	Basis Basis
+	// At is the earliest moment at which an agent waits for it.
+	At string
 	// Use is the repository's own command that the job follows, if any.
 	Use *enforced.Use
 	// Hook is a pre-commit hook that runs the tool in this role on these files.
@@ -59,12 +61,14 @@ func (j *Job) Formats() bool { return j.Command == j.Tool.Format || j.Sorts() }
 // Sorts tells an import sorter from a formatter.
 func (j *Job) Sorts() bool { return j.Command == j.Tool.Sort }
 
-// Role is "sort", "format" or "lint".
+// Role is "sort", "format", "lint" or "project".
 func (j *Job) Role() string {
 	if j.Sorts() {
 		return "sort"
 	} else if j.Formats() {
 		return "format"
+	} else if j.Checks() {
+		return "project"
 	}
 	return "lint"
 }
@@ -88,7 +92,9 @@ func (j *Job) Why() string {
 func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 	job = &Job{Tool: tool, Command: key.command, Use: key.use, Hook: key.hook, strict: key.strict, timeLimit: p.Settings.Limits.ToolTime.Duration}
 	job.Setup = Setup{Search: p.search, From: key.dir, Copy: new(Copy), Dir: cmp.Or(p.Top, key.dir)}
-	enabled := p.switched(tool)
+	entry := p.entry(tool)
+	enabled := entry.Enabled
+	job.At = entry.At
 	if enabled != nil && !*enabled {
 		job.unwanted = report.SwitchedOff.Skip()
 		return job, nil
@@ -101,7 +107,7 @@ func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 	}
 	if job.Use != nil {
 		job.Flags, job.Dir = slices.Clone(job.Use.Flags), job.Use.WorkDir
-		job.Named, job.Verb = job.Use.Named, job.Use.Subcommand
+		job.Named, job.Verb, job.Operands = job.Use.Named, job.Use.Subcommand, job.Use.Operands
 		if job.Use.FixesSome && job.Basis > Run {
 			job.Flags = nil
 		}
@@ -130,17 +136,17 @@ func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 	return job, nil
 }
 
-// switched is the tool's "enabled" setting. Describing a tool enables it.
-func (p *Planner) switched(tool *Tool) *bool {
+// entry is the tool's settings. Describing a tool enables it.
+func (p *Planner) entry(tool *Tool) settings.Tool {
 	for name, entry := range p.Settings.Tools {
 		if strings.EqualFold(name, tool.Name) {
 			if entry.Enabled == nil && len(entry.Format)+len(entry.Lint) > 0 {
-				return new(true)
+				entry.Enabled = new(true)
 			}
-			return entry.Enabled
+			return entry
 		}
 	}
-	return nil
+	return settings.Tool{}
 }
 
 func basis(job *Job, enabled bool) (Basis, *report.Skip) {

@@ -53,6 +53,8 @@ type File struct {
 	Info fs.FileInfo
 	// Staged is set if the index's version is meant, whatever is on disk.
 	Staged bool
+	// Manifest is set for a file that describes a project, and so counts whichever paths a command names.
+	Manifest bool
 }
 
 // File describes the file at path, whose directory has no links.
@@ -104,15 +106,20 @@ func (p *Planner) Plan(f File) (Plan, error) {
 	giveWay(plan.Steps, f)
 	keepOne(plan.Steps, "sort")
 	keepOne(plan.Steps, "format")
-	for i := range plan.Steps {
-		// A file that the winning formatter ignores is no other's either, so this comes last.
-		if step := &plan.Steps[i]; step.Skip == nil {
+	// A file that the winning formatter ignores is no other's either, so this comes last.
+	p.sift(plan.Steps, f)
+	return plan, nil
+}
+
+// sift marks the steps that are wanted on the file, and skips those that are not or cannot run.
+func (p *Planner) sift(steps []Step, f File) {
+	for i := range steps {
+		if step := &steps[i]; step.Skip == nil {
 			if step.Skip = p.whyUnwanted(step.Job, f); step.Skip == nil {
 				step.Wanted, step.Skip = true, p.whyUnable(step.Job, f)
 			}
 		}
 	}
-	return plan, nil
 }
 
 // skipAll says why no tool sees the file.

@@ -144,6 +144,10 @@ func (j *Job) lint(ctx context.Context, args []string, stdin string) ([]report.F
 	if err != nil {
 		return nil, err
 	}
+	return j.read(result)
+}
+
+func (j *Job) read(result proc.Result) ([]report.Finding, error) {
 	found, err := j.Command.Parse(Output{Stdout: result.Stdout, Stderr: result.Stderr, Code: result.Code})
 	switch {
 	case result.Code != 0 && len(found) == 0:

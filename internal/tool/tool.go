@@ -39,13 +39,15 @@ type Tool struct {
 	Configs []configdetect.Candidate
 	// Twin names a tool that reads the same configs and finds the same. Only the one that the project uses runs.
 	Twin string
-	// Convention is set for a language's standard formatter, which needs no config.
+	// Convention is set for a language's standard formatter or compiler, which needs no config.
 	Convention bool
 	// Init is how --init opts in where the tool has no config yet.
 	Init         *Init
 	Format, Lint *Command
 	// Sort orders a file's imports, and adds or removes none. It is run like Format, and before it.
 	Sort *Command
+	// Project is set for a tool that checks whole projects, at an agent's stop and commit.
+	Project *Project
 }
 
 // AnyFile is the Files of a tool that reads every text.
@@ -148,6 +150,11 @@ type Setup struct {
 	FlagsFor func(path string) []string
 	// NoBatch is set where the config may make a batch change files.
 	NoBatch bool
+	// Operands are the absolute paths that the repository's command gives a checker of projects, if any.
+	Operands []string
+	// Writes, if not nil, keeps a checker out of the work tree: it runs in the shadow,
+	// which has these absolute paths to itself.
+	Writes []string
 	// Tail follows all other arguments.
 	Tail []string
 	Env  []string
@@ -166,7 +173,7 @@ type Setup struct {
 	// SetsLineEnds reports whether the config dictates a file's line ends.
 	SetsLineEnds func(path string) bool
 	// BuildDir is where the tool would build. Unless that is in the work tree and
-	// git ignores it, the variable BuildDirEnv sends the build to our cache.
+	// git ignores it, the variable BuildDirEnv sends the build to our cache, which is {build} in a flag.
 	BuildDir, BuildDirEnv string
 }
 

@@ -68,7 +68,7 @@ func (p *Planner) uncovered(own *enforced.Command) Uncovered {
 	}
 	inCatalogue := false
 	for _, tool := range p.tools {
-		for _, command := range []*Command{tool.Lint, tool.Format, tool.Sort} {
+		for _, command := range []*Command{tool.Lint, tool.Format, tool.Sort, cmp.Or(tool.Project, new(Project)).Command} {
 			if command == nil || !slices.Contains(tool.Binaries(), own.Program) && (own.Program != "" || !slices.Contains(command.Hooks, one.Name)) {
 				continue
 			}

@@ -12,8 +12,11 @@ import (
 	"github.com/handrail/handrail/internal/check"
 	"github.com/handrail/handrail/internal/cli"
 	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/hook"
 	"github.com/handrail/handrail/internal/hook/edits"
+	"github.com/handrail/handrail/internal/journal"
+	"github.com/handrail/handrail/internal/session"
 	"github.com/handrail/handrail/internal/text"
 )
 
@@ -30,6 +33,7 @@ usage: format-and-lint [flags]                 an agent's event on stdin, else -
        format-and-lint --init                  opt in to formatting for the languages present
 
 flags: --check    write nothing; exit 1 if a file would be formatted
+       --project  with --since or --staged: also run the type checkers and compilers
        --strict   fail on warnings, and when a configured tool could not run
        --json     print the result on stdout, for programs
        --version
@@ -59,6 +63,7 @@ func run(ctx context.Context, p *cli.Program, args []string) (err error) {
 		flags.BoolVar(&req.Staged, "staged", false, "")
 		flags.BoolVar(&allFiles, "all-files", false, "")
 		flags.BoolVar(&req.DryRun, "check", false, "")
+		flags.BoolVar(&req.Project, "project", false, "")
 		flags.BoolVar(&req.Strict, "strict", false, "")
 		flags.BoolVar(&req.Explain, "explain", false, "")
 		flags.BoolVar(&init, "init", false, "")
@@ -72,9 +77,11 @@ func run(ctx context.Context, p *cli.Program, args []string) (err error) {
 		return p.Usage("--staged, --since, --all-files, --explain and --init exclude each other")
 	case len(req.Paths) > 0 && (req.Staged || allFiles || init):
 		return p.Usage("only --since and --explain take files as well")
+	case req.Project && (len(req.Paths) > 0 || allFiles || req.Explain || init):
+		return p.Usage("--project goes with --since or --staged, and takes no files")
 	case len(req.Paths) == 0 && req.Explain:
 		return p.Usage("--explain needs a file")
-	case len(req.Paths) == 0 && modes == 0:
+	case len(req.Paths) == 0 && modes == 0 && !req.Project:
 		if event, err := cli.ReadEvent(); event != nil || err != nil {
 			if p.FaultCode = exitEventFault; err != nil {
 				return err
@@ -90,7 +97,10 @@ func run(ctx context.Context, p *cli.Program, args []string) (err error) {
 	} else if cli.Allowed("all") && !req.Explain {
 		return nil
 	}
-	setScope(&req, allFiles)
+	if setScope(&req, allFiles); inGitHook() && (req.Staged || req.Framework != nil && req.Since == "" && !allFiles) {
+		req.Committer = committer()
+		req.Project = req.Project || req.Committer != ""
+	}
 	req.Progress = new(check.Progress)
 	stop := p.Progress(func() string {
 		return fmt.Sprintf("%d of %s", req.Progress.Done.Load(), text.Count(int(req.Progress.Total.Load()), "file"))
@@ -106,6 +116,17 @@ func run(ctx context.Context, p *cli.Program, args []string) (err error) {
 		return nil
 	}
 	return out.print(p, req, result)
+}
+
+// committer is the id of the agent whose commit is under way, or "" for a person's.
+func committer() string {
+	repo, err := git.ForCommit()
+	if err != nil || !session.InAgentShell() {
+		return ""
+	}
+	record := journal.Open(repo, session.Current("", ""), nil)
+	record.Recognize()
+	return record.Me.ID
 }
 
 func inGitHook() bool { return os.Getenv("GIT_INDEX_FILE") != "" }

@@ -10,10 +10,15 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/internal/check"
+	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/diff"
 	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/hook"
 	"github.com/handrail/handrail/internal/host"
+	"github.com/handrail/handrail/internal/journal"
+	"github.com/handrail/handrail/internal/journal/weave"
+	"github.com/handrail/handrail/internal/mine"
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/session"
 	"github.com/handrail/handrail/internal/shell"
@@ -43,7 +48,9 @@ func Part(req check.Request) hook.Part {
 			turn() // the edit must be in the journal before that is read or written
 			return session.Of(event)
 		}
-		req.Dir, req.Paths, req.Agent = files.Real(event.Dir), event.Edited, &check.Agent{Session: event.Session, Caller: caller, Stopping: stopping}
+		req.Dir, req.Paths = files.Real(event.Dir), event.Edited
+		req.Agent = &check.Agent{Session: event.Session, Caller: caller, Stopping: stopping,
+			Without: func(ctx context.Context, repo *git.Repo) ([]weave.File, bool) { return without(ctx, repo, caller()) }}
 		result, err := check.Run(ctx, req)
 		result.Notices = slices.DeleteFunc(result.Notices, func(n report.Notice) bool {
 			return n.Standing && event.Session != "" && !state.FirstTime(event.Session, "told-"+state.Key(n.String()))
@@ -56,12 +63,23 @@ func Part(req check.Request) hook.Part {
 			}
 			return hook.Answer{}, BadInput{errors.New(strings.Join(term.Cap(causes), "; "))}
 		}
-		return hook.Answer{Text: word(result, req.DryRun, turn()), Objects: len(result.Findings) > 0}, err
+		return hook.Answer{Text: word(result, req, turn()), Objects: len(result.Findings) > 0}, err
 	}
 }
 
+// without is not known where no journal is kept, or the session's lines cannot be parted from another's.
+func without(ctx context.Context, repo *git.Repo, me session.Session) ([]weave.File, bool) {
+	record := journal.Open(repo, me, nil)
+	if !record.Exists() {
+		return nil, false
+	}
+	undone, err := mine.Without(ctx, mine.Request{Repo: repo, Journal: record})
+	debug.Dropped("taking a session's changes out", err)
+	return undone, err == nil
+}
+
 // word fits the report into room bytes. Findings are given room first, though they are shown last.
-func word(result report.Report, dryRun bool, room int) string {
+func word(result report.Report, req check.Request, room int) string {
 	room -= lineBytes // for the lines that say what was left out
 	fit := func(lines []string) (kept []string) {
 		for _, line := range lines {
@@ -83,7 +101,7 @@ func word(result report.Report, dryRun bool, room int) string {
 	unsaid := len(result.Notices) - len(notices)
 	for _, f := range result.Formatted {
 		// The agent's next edit will quote the file, so it needs the change.
-		header, change := "format-and-lint: "+f.Describe(dryRun), diff.Describe(f.Before, f.After)
+		header, change := "format-and-lint: "+f.Describe(req.DryRun), diff.Describe(f.Before, f.After)
 		lines := append([]string{header + ":"}, change...)
 		if len(change) == 0 || len(change) > mostDiffLines || len(strings.Join(change, "\n")) > room-lineBytes {
 			lines = []string{header + "; read it again before your next edit"}
@@ -99,7 +117,9 @@ func word(result report.Report, dryRun bool, room int) string {
 	if rest := len(result.Findings) - len(found); rest > 0 {
 		command := "format-and-lint --check --since HEAD"
 		slices.Sort(paths)
-		if operands := shell.Join(slices.Compact(paths)...); len(operands) < lineBytes/2 {
+		if operands := shell.Join(slices.Compact(paths)...); req.Agent.Stopping {
+			command += " --project"
+		} else if len(operands) < lineBytes/2 {
 			command += " " + operands
 		}
 		found = append(found, fmt.Sprintf("… and %d more; see them all with: %s", rest, command))

@@ -21,6 +21,9 @@ var Tools = []*tool.Tool{
 	&codespell, &typos, &cspell, &gitleaks,
 }
 
+// Checkers lists the built-in tools that only check whole projects.
+var Checkers = []*tool.Tool{&goCompiler, &cargo}
+
 // Planner reads the settings at top, and plans with the tools that they add or leave.
 // With an error, it has the default settings.
 func Planner(search *configdetect.Search, top string) (planner *tool.Planner, warnings []string, err error) {

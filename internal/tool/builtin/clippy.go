@@ -2,12 +2,9 @@ package builtin
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/handrail/handrail/configdetect"
-	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/text"
 	"github.com/handrail/handrail/internal/tool"
 )
@@ -21,6 +18,7 @@ var clippy = tool.Tool{
 		{Name: ".clippy.toml"}, {Name: "clippy.toml"},
 		{Name: "Cargo.toml", Section: "lints.clippy"}, {Name: "Cargo.toml", Section: "workspace.lints.clippy"},
 	},
+	Project: &crate,
 	Lint: &tool.Command{
 		Args:   []string{"clippy", "--message-format=json", "--quiet", "--locked", "--offline", "--all-targets", "--no-deps"},
 		Codes:  []int{101},
@@ -31,44 +29,16 @@ var clippy = tool.Tool{
 		Valued: []string{"--features", "-A", "-W", "-D", "-F"},
 		Tune: func(s *tool.Setup) {
 			ranIn := s.Dir
-			crate, lock := nearest(s, s.From, cargoPackage), s.Search.File(s.From, "Cargo.lock")
-			if crate == nil || lock == "" {
-				s.Obstacle = "there is no Cargo.lock, and cargo would create one; run cargo build first"
+			own := nearest(s, s.From, cargoPackage)
+			if inCargoWorkspace(s); own == nil {
+				s.Obstacle = cmp.Or(s.Obstacle, "it is in no crate")
 				return
 			}
-			s.Dir, s.Env = filepath.Dir(lock), []string{noRustupDownloads}
 			// A denied lint would stop the build, and hide the other targets' findings.
-			features, levels := clippyFlags(s.Flags, ranIn == crate.Dir())
-			s.Flags, s.Tail = append(features, "--manifest-path", crate.Path), append([]string{"--", "--cap-lints", "warn"}, levels...)
-			// cargo goes by times, so from a target that checkouts share it would replay another's findings.
-			s.BuildDirEnv = "CARGO_TARGET_DIR"
-			s.BuildDir = files.From(s.Dir, cmp.Or(os.Getenv(s.BuildDirEnv), "target"))
-			s.Env = append(s.Env, s.BuildDirEnv+"="+s.BuildDir)
+			features, levels := clippyFlags(s.Flags, ranIn == own.Dir())
+			s.Flags, s.Tail = append(features, "--manifest-path", own.Path), append([]string{"--", "--cap-lints", "warn"}, levels...)
 		},
-		Parse: func(out tool.Output) ([]finding, error) {
-			found, err := fromJSON(out.Stdout, func(line struct {
-				Message struct {
-					Message, Level string
-					Code           struct{ Code string }
-					Spans          []rustSpan
-				}
-			}) []finding {
-				m := line.Message
-				for _, span := range m.Spans {
-					if span.Primary {
-						span = span.outermost()
-						return []finding{{Path: span.File, Line: span.Line, Column: span.Column, Message: m.Message,
-							Rule: strings.TrimPrefix(m.Code.Code, "clippy::"), Fatal: m.Level == "error"}}
-					}
-				}
-				return nil
-			})
-			// cargo also fails before it compiles: a stale lock file, a crate not yet fetched.
-			if out.Code != 0 && !strings.Contains(out.Stdout, `"level":"error"`) {
-				found = append(found, finding{Message: out.Stderr, Fatal: true})
-			}
-			return found, err
-		},
+		Parse: parseCargo,
 	},
 }
 
@@ -91,20 +61,4 @@ func clippyFlags(flags []string, ownCrate bool) (features, levels []string) {
 		}
 	}
 	return features, levels
-}
-
-type rustSpan struct {
-	File      string `json:"file_name"`
-	Line      int    `json:"line_start"`
-	Column    int    `json:"column_start"`
-	Primary   bool   `json:"is_primary"`
-	Expansion *struct{ Span rustSpan }
-}
-
-// outermost leaves any macros, for the place that the author wrote.
-func (s rustSpan) outermost() rustSpan {
-	for s.Expansion != nil {
-		s = s.Expansion.Span
-	}
-	return s
 }

@@ -12,19 +12,19 @@ import (
 
 // With returns the user's own tools, then the built-in ones that they do not replace.
 func With(own map[string]settings.Tool) (tools []*tool.Tool, warnings []string) {
-	builtIn := slices.Clone(Tools)
+	builtIn := slices.Concat(Tools, Checkers)
 	for _, name := range slices.Sorted(maps.Keys(own)) {
 		entry := own[name]
 		at := slices.IndexFunc(builtIn, func(t *tool.Tool) bool { return strings.EqualFold(t.Name, name) })
 		switch {
 		case len(entry.Format)+len(entry.Lint) > 0:
-			tools = append(tools, &tool.Tool{Name: name, Files: entry.Files, Format: command(entry.Format), Lint: linter(entry.Lint)})
+			tools = append(tools, described(name, entry))
 			if at >= 0 {
 				builtIn = slices.Delete(builtIn, at, at+1)
 			}
 		case at < 0:
 			var names []string
-			for _, t := range Tools {
+			for _, t := range slices.Concat(Tools, Checkers) {
 				names = append(names, t.Name)
 			}
 			warnings = append(warnings, fmt.Sprintf("%s: tools.%s has no format or lint command; the nearest built-in tool is %q",
@@ -36,6 +36,15 @@ func With(own map[string]settings.Tool) (tools []*tool.Tool, warnings []string) 
 		}
 	}
 	return append(tools, builtIn...), warnings
+}
+
+func described(name string, entry settings.Tool) *tool.Tool {
+	own := &tool.Tool{Name: name, Files: entry.Files, Format: command(entry.Format), Lint: linter(entry.Lint)}
+	if check := own.Lint; entry.Project {
+		check.Args, check.Stdin = check.Stdin, nil
+		own.Lint, own.Project = nil, &tool.Project{Command: check}
+	}
+	return own
 }
 
 func command(argv []string) *tool.Command {

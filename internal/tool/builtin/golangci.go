@@ -16,6 +16,7 @@ var golangciLint = tool.Tool{
 	Oldest:  "1.59.1",
 	Files:   []string{"*.go"},
 	Configs: named(".golangci.json", ".golangci.toml", ".golangci.yaml", ".golangci.yml"),
+	Project: &goModule,
 	Lint: &tool.Command{
 		Args: []string{"run"},
 		Batch: []string{

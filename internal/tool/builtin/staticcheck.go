@@ -7,6 +7,7 @@ var staticcheck = tool.Tool{
 	Oldest:  "0.1.0",
 	Files:   []string{"*.go"},
 	Configs: named("staticcheck.conf"),
+	Project: &goModule,
 	Lint: &tool.Command{
 		Batch:  []string{"-f", "json"},
 		Codes:  []int{1},

@@ -20,6 +20,8 @@ type Use struct {
 	WorkDir string
 	// Flags are its own, less those that fix, write or change the report.
 	Flags []string
+	// Operands are the paths that it names, made absolute, if all of them exist.
+	Operands []string
 	// Unknown is set if only running the command could tell its flags.
 	Unknown bool
 	// Strict is set if warnings make it fail.
@@ -88,6 +90,12 @@ func (c *Command) Use(workTree string, syntax Syntax) *Use {
 		return nil
 	case writes && c.Hook == nil && (c.Generating || len(operands) > 0 && !slices.ContainsFunc(operands, func(operand string) bool { return !c.generated(operand) })):
 		return nil
+	}
+	for _, operand := range operands {
+		use.Operands = append(use.Operands, files.From(use.WorkDir, strings.ReplaceAll(operand, top, workTree)))
+	}
+	if slices.ContainsFunc(use.Operands, func(path string) bool { return !files.Exists(path) }) {
+		use.Operands = nil
 	}
 	if use.paths = c.paths(workTree, operands, a.excludes); len(use.paths.Only[0].Globs) == 0 {
 		return nil

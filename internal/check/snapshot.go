@@ -1,0 +1,211 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/handrail/handrail/internal/files"
+	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/journal/weave"
+	"github.com/handrail/handrail/internal/state"
+	"github.com/handrail/handrail/internal/tool"
+)
+
+// snapshot is a whole tree: a commit, and the files that may differ from it.
+type snapshot struct {
+	head  string
+	taken time.Time
+	// files has the versions. One with a Digest is that blob in git.
+	files map[string]weave.File
+	// committed has head's entry for each of them.
+	committed map[string]git.Entry
+	// onDisk has the changed files that no checker reads, and that are as the work tree has them.
+	onDisk map[string]bool
+}
+
+// snapWorkTree also returns git's word on what has changed.
+func snapWorkTree(ctx context.Context, t *tree) (s snapshot, changes []git.Change, err error) {
+	s = snapshot{taken: time.Now(), files: map[string]weave.File{}, committed: map[string]git.Entry{}, onDisk: map[string]bool{}}
+	if s.head, err = t.repo.Commit(ctx, "HEAD"); err != nil {
+		return s, nil, err
+	}
+	changes, err = t.repo.Dirty(ctx)
+	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return strings.HasSuffix(c.Path, "/") }) // a nested repository
+	for _, c := range changes {
+		s.committed[c.Path] = c.Old()
+		if f, held := readVersion(t, c.Path); held {
+			s.files[c.Path] = f
+		} else {
+			s.onDisk[c.Path] = true
+		}
+	}
+	return s, changes, err
+}
+
+func readVersion(t *tree, rel string) (f weave.File, held bool) {
+	if !t.planner.IsRead(rel) {
+		return f, false
+	}
+	info, err := os.Lstat(t.repo.Path(rel))
+	if err != nil || !info.Mode().IsRegular() {
+		return weave.File{Path: rel}, files.Absent(err)
+	}
+	content, err := files.Read(t.repo.Path(rel))
+	if f = (weave.File{Path: rel, Mode: weave.Plain, Content: string(content)}); info.Mode()&0o100 != 0 {
+		f.Mode = weave.Executable
+	}
+	return f, err == nil
+}
+
+// touched reports whether a file that the tool reads has been written since, if only to be put back.
+func (s snapshot) touched(ctx context.Context, t *tree, reader *tool.Tool) bool {
+	rels, err := t.repo.FilesIn(ctx, ".")
+	return err != nil || slices.ContainsFunc(rels, func(rel string) bool {
+		if !reader.Reads(rel) {
+			return false
+		}
+		info, err := os.Lstat(t.repo.Path(rel))
+		return err == nil && info.ModTime().After(s.taken) && time.Since(info.ModTime()) >= 0
+	})
+}
+
+func versionIn(rel string, entry git.Entry) weave.File {
+	return weave.File{Path: rel, Mode: entry.Mode, Digest: entry.Blob}
+}
+
+// with is the snapshot with other versions of some files.
+func (s snapshot) with(versions []weave.File) snapshot {
+	s.files, s.onDisk = maps.Clone(s.files), maps.Clone(s.onDisk)
+	for _, f := range versions {
+		if f.Mode != git.Submodule {
+			s.files[f.Path] = f
+			delete(s.onDisk, f.Path)
+		}
+	}
+	return s
+}
+
+// version is one of the files that this snapshot, or another of the same commit, lists.
+func (s snapshot) version(rel string) weave.File {
+	if f, listed := s.files[rel]; listed {
+		return f
+	}
+	return versionIn(rel, s.committed[rel])
+}
+
+// id is a version's blob, as git would store it with no filter; "" if there is no file.
+func (s snapshot) id(f weave.File) string {
+	if f.Mode == "" || f.Digest != "" {
+		return f.Digest
+	}
+	return git.BlobID([]byte(f.Content), s.head)
+}
+
+// key is equal for trees that are the same to a tool.
+func (s snapshot) key(reader *tool.Tool) string {
+	parts := []string{s.head}
+	for _, rel := range slices.Sorted(maps.Keys(s.files)) {
+		if reader.Reads(rel) {
+			if id := s.id(s.files[rel]); id != s.committed[rel].Blob {
+				parts = append(parts, rel, id)
+			}
+		}
+	}
+	return state.Key(parts...)
+}
+
+// differing lists the files that another snapshot of the same commit has otherwise.
+func (s snapshot) differing(other snapshot) []string {
+	rels := slices.AppendSeq(slices.Collect(maps.Keys(s.files)), maps.Keys(other.files))
+	slices.Sort(rels)
+	return slices.DeleteFunc(slices.Compact(rels), func(rel string) bool { return s.id(s.version(rel)) == s.id(other.version(rel)) })
+}
+
+// content is "" for a file that is absent, or cannot be read.
+func (s snapshot) content(ctx context.Context, t *tree, rel string) string {
+	return resolve(ctx, t, s.version(rel)).Content
+}
+
+// resolve gives a version its content, unless that is too large to hold.
+func resolve(ctx context.Context, t *tree, f weave.File) weave.File {
+	if f.Digest != "" && f.Mode == weave.Link {
+		targets, _ := t.repo.RawContents(ctx, []string{f.Digest}) // then it leads nowhere
+		f.Content, f.Digest = strings.Join(targets, ""), ""
+	} else if f.Digest != "" {
+		if content, err := t.blobs.Read(ctx, f.Digest, f.Path); err == nil {
+			f.Content, f.Digest = content, ""
+		}
+	}
+	return f
+}
+
+// overrides are what a copy of the work tree, as it is by now, needs to become the snapshot.
+func (s snapshot) overrides(ctx context.Context, t *tree) (overrides []weave.File, err error) {
+	repo := t.repo.WithIndex("")
+	changes, changedErr := repo.Changed(ctx, cmp.Or(s.head, "HEAD"))
+	untracked, untrackedErr := repo.Untracked(ctx)
+	all := map[string]weave.File{}
+	for _, rel := range untracked {
+		all[rel] = weave.File{Path: rel}
+	}
+	for _, c := range changes {
+		all[c.Path] = versionIn(c.Path, c.Old())
+	}
+	maps.Copy(all, s.files)
+	for rel, f := range all {
+		if !s.onDisk[rel] && f.Mode != git.Submodule && !strings.HasSuffix(rel, "/") {
+			overrides = append(overrides, resolve(ctx, t, f))
+		}
+	}
+	return overrides, cmp.Or(changedErr, untrackedErr)
+}
+
+// trees are the two that a moment compares, and the work tree.
+type trees struct{ disk, tree, baseline snapshot }
+
+// snapTrees finds the moment's trees. edited stands for a session's changes where the journal cannot.
+func snapTrees(ctx context.Context, t *tree, edited []string) (s trees, err error) {
+	var changes []git.Change
+	if s.disk, changes, err = snapWorkTree(ctx, t); err != nil {
+		return s, err
+	}
+	var staged, committed []weave.File
+	for _, c := range changes {
+		if c.Unstaged || c.Status != 'M' {
+			staged = append(staged, versionIn(c.Path, c.New()))
+		}
+		if edited == nil || slices.Contains(edited, c.Path) {
+			committed = append(committed, versionIn(c.Path, c.Old()))
+		}
+	}
+	s.tree, s.baseline = s.disk, s.disk.with(committed)
+	switch source := t.source.(type) {
+	case *index:
+		s.tree = s.disk.with(staged)
+	case *workTree:
+		if source.since != "" {
+			err = s.since(ctx, t, source.since)
+		} else if edited != nil && committed != nil && t.req.Agent.Without != nil {
+			if undone, known := t.req.Agent.Without(ctx, t.repo); known {
+				s.baseline = s.disk.with(undone)
+			}
+		}
+	}
+	return s, err
+}
+
+// since takes the baseline from HEAD back to an earlier commit.
+func (s *trees) since(ctx context.Context, t *tree, commit string) error {
+	changes, err := t.repo.Between(ctx, commit, s.disk.head)
+	var earlier []weave.File
+	for _, c := range changes {
+		s.disk.committed[c.Path], earlier = c.New(), append(earlier, versionIn(c.Path, c.Old()))
+	}
+	s.baseline = s.baseline.with(earlier)
+	return err
+}

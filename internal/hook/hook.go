@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/handrail/handrail/internal/debug"
 	"github.com/handrail/handrail/internal/files"
@@ -93,7 +92,10 @@ func withEventTime(ctx context.Context, event *host.Event) (context.Context, con
 	s, _, _ := settings.Load(files.WorkTreeTop(dir)) // the parts say what is wrong with them
 	limit := s.Limits.EventTime.Duration
 	if event.Kind == host.TurnEnd {
-		limit = max(limit, s.Limits.ProjectTime.Duration+5*time.Second)
+		limit = s.StopTime()
+	}
+	if most := event.Host.Patience; most > 0 && most < limit {
+		return context.WithTimeoutCause(ctx, most, fmt.Errorf("timed out after %s (%s waits no longer)", most, event.Host.Name))
 	}
 	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("timed out after %s (limits.event_time)", limit))
 }

@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/handrail/handrail/internal/text"
 )
@@ -51,7 +52,8 @@ var claude = Host{
 		Events: []string{
 			"SessionStart", "PreToolUse", "PostToolUse", "PostToolUseFailure", "InstructionsLoaded", "Stop", "SessionEnd", "UserPromptSubmit", "SubagentStop",
 		},
-		Entry: func(_, command string) any { return grouped(command, 60) },
+		Entry: func(_, command string, seconds int) any { return grouped(command, seconds) },
+		Stop:  "Stop", TimeoutKey: "timeout", TimeoutUnit: time.Second,
 	},
 }
 

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -46,12 +47,13 @@ var codex = Host{
 	Setup: Setup{
 		File: codexHooks, Signs: []string{".codex"},
 		Events: codexEvents,
-		Entry: func(event, command string) any {
+		Entry: func(event, command string, seconds int) any {
 			if event == "SessionEnd" {
 				return grouped(command, 3) // the most that it allows
 			}
-			return grouped(command, 60)
+			return grouped(command, seconds)
 		},
+		Stop: "Stop", TimeoutKey: "timeout", TimeoutUnit: time.Second,
 		Trust:   "start codex here, trust the folder, and approve handrail's hooks in /hooks",
 		HomeVar: "CODEX_HOME", TrustFile: "config.toml", TrustLapses: true,
 		Trusted: func(config []byte, top string) (bool, error) {

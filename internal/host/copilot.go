@@ -65,13 +65,14 @@ var copilot = Host{
 		Events: []string{
 			"sessionStart", "preToolUse", "postToolUse", "preCompact", "agentStop", "sessionEnd", "userPromptSubmitted", "postToolUseFailure", "subagentStop",
 		},
-		Entry: func(_, command string) any {
+		Entry: func(_, command string, seconds int) any {
 			return struct {
 				Type    string `json:"type"`
 				Bash    string `json:"bash"`
 				Timeout int    `json:"timeoutSec"`
-			}{"command", command, 60}
+			}{"command", command, seconds}
 		},
+		Stop: "agentStop", TimeoutKey: "timeoutSec", TimeoutUnit: time.Second,
 		Trust:   "start copilot here and trust the folder for future sessions",
 		HomeVar: "COPILOT_HOME", TrustFile: "config.json",
 		Trusted: func(config []byte, top string) (bool, error) {

@@ -37,7 +37,7 @@ var cursor = Host{
 	Setup: Setup{
 		File: ".cursor/hooks.json", Signs: []string{".cursor"}, Program: "cursor-agent", Version: 1,
 		Events: []string{"sessionStart", "postToolUse", "preCompact", "stop", "sessionEnd", "beforeSubmitPrompt", "preToolUse", "postToolUseFailure"},
-		Entry:  func(_, command string) any { return fields{"command": command} },
+		Entry:  func(_, command string, _ int) any { return fields{"command": command} },
 		Caveat: "it follows Cursor's docs and is untested",
 	},
 }

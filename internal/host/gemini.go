@@ -3,6 +3,7 @@ package host
 import (
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/handrail/handrail/internal/text"
 )
@@ -45,8 +46,9 @@ var gemini = Host{
 	reply: nestedReply,
 	Setup: Setup{
 		File: ".gemini/settings.json", Signs: []string{".gemini", "GEMINI.md"},
-		Events:    []string{"SessionStart", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd", "BeforeAgent"},
-		Entry:     func(_, command string) any { return grouped(command, 60_000) },
+		Events: []string{"SessionStart", "BeforeTool", "AfterTool", "AfterAgent", "SessionEnd", "BeforeAgent"},
+		Entry:  func(_, command string, seconds int) any { return grouped(command, seconds*1000) },
+		Stop:   "AfterAgent", TimeoutKey: "timeout", TimeoutUnit: time.Millisecond,
 		Trust:     "start gemini here and trust the folder",
 		TrustFile: "trustedFolders.json",
 		Trusted: func(config []byte, top string) (bool, error) {

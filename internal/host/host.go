@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/handrail/handrail/configdetect/input"
 	"github.com/handrail/handrail/internal/files"
@@ -92,7 +93,9 @@ type Host struct {
 	RenamesSubagents bool
 	// SkipsGitHooks is set if git runs no hooks in its shell.
 	SkipsGitHooks bool
-	Setup         Setup
+	// Patience, if set, is the most that we may take over an event: the host gives up soon after, whatever it is told.
+	Patience time.Duration
+	Setup    Setup
 
 	// heardAt names the events at which the model gets a reply that does not object.
 	heardAt string
@@ -120,7 +123,10 @@ type Setup struct {
 	// A new event goes last, where renewing an older file puts it.
 	Version int
 	Events  []string
-	Entry   func(event, command string) any
+	Entry   func(event, command string, timeoutSeconds int) any
+	// Stop is the event that ends a turn. TimeoutKey, unless it has none, names a hook's time-out, in TimeoutUnits.
+	Stop, TimeoutKey string
+	TimeoutUnit      time.Duration
 	// Signs are files or directories that show a repository to use the host.
 	Signs []string
 	// Program is its command, if not the host's name.
@@ -133,6 +139,8 @@ type Setup struct {
 	TrustLapses bool
 	// Caveat is said on installing.
 	Caveat string
+
+	stopTime, eventTime time.Duration
 }
 
 // Reply is a hook's answer.

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/handrail/handrail/internal/text"
 )
@@ -16,7 +17,8 @@ const ompReaders = "read grep glob find ast_grep web_search fetch ask todo todo_
 var omp = Host{
 	Name:      "omp",
 	ShellVars: []string{"HANDRAIL_OMP_SESSION"}, ShellRank: 2,
-	heardAt: "tool_result",
+	Patience: 25 * time.Second, // it drops any handler's answer after 30
+	heardAt:  "tool_result",
 	claims: func(payload object) bool {
 		return payload.text("host") == "omp" || payload.has("toolCallId") && payload.has("type")
 	},

@@ -3,7 +3,9 @@ package install
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
+	"time"
 
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/host"
@@ -11,6 +13,7 @@ import (
 	"github.com/handrail/handrail/internal/install/hookfile"
 	"github.com/handrail/handrail/internal/journal"
 	"github.com/handrail/handrail/internal/session"
+	"github.com/handrail/handrail/internal/settings"
 )
 
 // Doctor diagnoses our programs, the hosts, git's hooks and the tools. It changes nothing.
@@ -31,10 +34,12 @@ func Doctor(ctx context.Context, repo *git.Repo, version string) (Report, error)
 }
 
 func diagnoseHosts(repo *git.Repo, report *Report) (anyWired bool) {
+	s, _, _ := settings.Load(repo.Top) // diagnoseTools says what is wrong with them
 	for _, h := range host.ByName() {
 		file, install := h.Setup.File, "handrail install "+h.Name
 		content := read(repo.Path(file))
-		complete, err := hookfile.AddToHost(h.Setup, content)
+		complete, err := hookfile.AddToHost(fitted(h, s), content)
+		timeout := hookfile.StopTimeout(h.Setup, content)
 		anyWired = anyWired || hookfile.InHost(content)
 		switch {
 		case err != nil:
@@ -44,6 +49,12 @@ func diagnoseHosts(repo *git.Repo, report *Report) (anyWired bool) {
 			report.add(Note, "%s is not wired; to wire it: %s", h.Name, install)
 		case strings.Contains(strings.Join(strings.Fields(content), ""), `"disableAllHooks":true`):
 			report.problem("remove that setting", "%s: disableAllHooks in %s switches our hooks off", h.Name, file)
+		case timeout > 0 && timeout <= s.StopTime():
+			if complete == content {
+				install = fmt.Sprintf("in the hook that was wired by hand, make %s at least %d", h.Setup.TimeoutKey,
+					time.Duration(fitted(h, s).Timeout(h.Setup.Stop))*time.Second/cmp.Or(h.Setup.TimeoutUnit, time.Second))
+			}
+			report.problem(install, "%s: the time-out in %s is %s, but a stop may take %s (limits.project_time and event_time)", h.Name, file, timeout, s.StopTime())
 		case complete != content:
 			report.problem(install, "%s: %s lacks some of our hooks, or has old or changed ones", h.Name, file)
 		case trusted(h, repo, report):
@@ -53,8 +64,20 @@ func diagnoseHosts(repo *git.Repo, report *Report) (anyWired bool) {
 		default:
 			report.add(Note, "%s is wired but not on PATH, and has not been told to trust the hooks: %s", h.Name, h.Setup.Trust)
 		}
+		if hookfile.InHost(content) && s.StopTime() > settings.Default().StopTime() {
+			noteFixedTimeout(h, report)
+		}
 	}
 	return anyWired
+}
+
+// noteFixedTimeout names a host on which higher limits may not hold.
+func noteFixedTimeout(h *host.Host, report *Report) {
+	if h.Patience > 0 {
+		report.add(Note, "%s leaves us %s for an event, whatever the limits are", h.Name, h.Patience)
+	} else if h.Setup.Adapter == "" && h.Setup.TimeoutKey == "" {
+		report.add(Note, "%s keeps its own time-out, which may be shorter than the limits", h.Name)
+	}
 }
 
 func diagnoseGit(repo *git.Repo, hooks githooks.Dirs, hasAgents bool, report *Report) {

@@ -19,6 +19,7 @@ import (
 	"github.com/handrail/handrail/internal/install/githooks"
 	"github.com/handrail/handrail/internal/install/hookfile"
 	"github.com/handrail/handrail/internal/proc"
+	"github.com/handrail/handrail/internal/settings"
 )
 
 // Git is the name under which git's hooks stand among the hosts.
@@ -66,8 +67,12 @@ func Install(ctx context.Context, request Request) (report Report, err error) {
 	hosts := slices.DeleteFunc(host.ByName(), func(h *host.Host) bool {
 		return !slices.Contains(request.Hosts, h.Name) && (len(request.Hosts) > 0 || !inUse(h, request.Repo))
 	})
+	s, _, err := settings.Load(request.Repo.Top)
+	if err != nil && len(hosts) > 0 {
+		report.add(Warning, "%v; so the hosts' time-outs are those for the default limits", err)
+	}
 	for _, h := range hosts {
-		wireHost(w, h)
+		wireHost(w, h, s)
 	}
 	if len(hosts)+len(request.Hosts) == 0 {
 		report.add(Note, "found no agent host: none has settings here or a program on PATH. To name one: handrail install claude")
@@ -183,13 +188,17 @@ func declineShared(hooks githooks.Dirs, report *Report) {
 	}
 }
 
-func wireHost(w *writer, h *host.Host) {
+func fitted(h *host.Host, s settings.Settings) host.Setup {
+	return h.Setup.Fitted(s.StopTime(), s.Limits.EventTime.Duration)
+}
+
+func wireHost(w *writer, h *host.Host, s settings.Settings) {
 	path := w.repo.Path(h.Setup.File)
 	changed, err := w.edit(path, h, func(old string) (string, error) {
 		if home := homeDir(); home != "" && files.Real(home) == w.repo.Top {
 			return "", errors.New("it would apply to all your projects, as this repository is your home directory")
 		}
-		return hookfile.AddToHost(h.Setup, old)
+		return hookfile.AddToHost(fitted(h, s), old)
 	})
 	switch {
 	case err != nil:

@@ -80,6 +80,11 @@ func Default() Settings {
 	return s
 }
 
+// StopTime is the limit of an agent's stop, which outlasts its check of the projects.
+func (s Settings) StopTime() time.Duration {
+	return max(s.Limits.EventTime.Duration, s.Limits.ProjectTime.Duration+5*time.Second)
+}
+
 // NoteDir holds the handoff notes, and by default the lanes' handoffs.
 const NoteDir = ".agent/handoff"
 

@@ -23,7 +23,7 @@ func AddToHost(setup host.Setup, content string) (string, error) {
 		if content != "" && !InHost(content) {
 			return "", errors.New("it is not a file that handrail wrote")
 		}
-		if adapter := strings.ReplaceAll(setup.Adapter, "{missing}", Missing); text.LF(content) != adapter {
+		if adapter := strings.ReplaceAll(setup.FittedAdapter(), "{missing}", Missing); text.LF(content) != adapter {
 			return adapter, nil
 		}
 		return content, nil
@@ -48,7 +48,7 @@ func AddToHost(setup host.Setup, content string) (string, error) {
 			if entries == nil {
 				return fmt.Errorf("line %d: %q is not a list", d.line(member(hooks, event)), event)
 			}
-			d.wire(entries, setup.Entry(event, commandFor(event)))
+			d.wire(entries, setup.Entry(event, commandFor(event), setup.Timeout(event)))
 			wired = append(wired, entries)
 		}
 		removeMembers(hooks, func(entries *hujson.Value) bool { return !slices.Contains(wired, asList(entries)) && strip(entries) })

@@ -11,6 +11,7 @@ import (
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/parallel"
 	"github.com/handrail/handrail/internal/report"
+	"github.com/handrail/handrail/internal/shadow"
 	"github.com/handrail/handrail/internal/state"
 	"github.com/handrail/handrail/internal/tool"
 )
@@ -72,6 +73,9 @@ func lintOnDisk(ctx context.Context, t *tree) {
 		}
 		return onDisk(f, one) && one.Command.Stdin == nil // a user's own command takes one file at a time
 	})
+	if t.req.Agent == nil && slices.ContainsFunc(groups, func(g *group) bool { return g.BuildDirEnv != "" }) {
+		defer shadow.Trim()
+	}
 	parallel.Each(groups, func(g *group) {
 		for _, task := range g.tasks {
 			task.done = true
@@ -131,7 +135,7 @@ func withBuildDir(ctx context.Context, repo *git.Repo, job tool.Job) *tool.Job {
 			}
 		}
 	}
-	builds := state.InCache().Sub("builds")
+	builds := shadow.Builds()
 	builds.Prune()
 	build := builds.Sub(state.Key(job.Tool.Name, job.Dir))
 	debug.Dropped("marking a build as in use", build.Save("project", job.Dir))

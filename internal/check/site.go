@@ -35,6 +35,7 @@ func (s *site) close() {
 	}
 	if s.unlock != nil {
 		s.unlock()
+		shadow.Trim()
 	}
 }
 

@@ -79,11 +79,11 @@ const (
 // Open takes the work tree's shadow of that name or, while that is in use, a spare.
 // Where the cache cannot be written, as in a sandbox, the shadow lasts until Close.
 func Open(repo *git.Repo, name string) (*Shadow, error) {
-	s, all := &Shadow{repo: repo}, state.InCache().Sub("shadows")
+	s, all := &Shadow{repo: repo}, shadows()
 	err := state.ErrBusy
 	for spare := 0; errors.Is(err, state.ErrBusy); spare++ {
 		s.home = all.Sub(state.Key(repo.Top, name, strconv.Itoa(spare)))
-		s.release, err = s.home.Lock("lock", 100*time.Millisecond)
+		s.release, err = s.home.Lock(lockName, 100*time.Millisecond)
 	}
 	if err == nil {
 		if err = os.Chtimes(s.home.Path, time.Now(), time.Now()); err != nil {

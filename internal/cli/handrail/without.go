@@ -40,6 +40,7 @@ func runWithoutMine(ctx context.Context, p *cli.Program, args []string) error {
 		return err
 	}
 	defer s.Close()
+	shadow.Trim()
 	synced, err := s.Sync(ctx, func(repo *git.Repo) ([]weave.File, error) { return without(ctx, p, c, repo, id) })
 	if err != nil {
 		return err

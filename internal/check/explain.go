@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/handrail/handrail/internal/report"
+	"github.com/handrail/handrail/internal/settings"
 	"github.com/handrail/handrail/internal/text"
 	"github.com/handrail/handrail/internal/tool"
 )
@@ -27,22 +28,64 @@ func explain(ctx context.Context, t *tree) error {
 		for _, step := range planned.Steps {
 			plan.Steps = append(plan.Steps, describe(step, f.Path))
 		}
+		if t.repo != nil && (plan.Skip == nil || plan.Skip.Reason == report.Absent) {
+			steps, err := t.planner.PlanProject(f.File)
+			if err != nil {
+				return err
+			}
+			for _, step := range steps {
+				if step.Checks() || step.Skip == nil { // a linter of files has its own step, which says why not
+					plan.Steps = append(plan.Steps, describeProject(step))
+				}
+			}
+		}
 		t.out.update(func(r *Report) { r.Plans = append(r.Plans, plan) })
 	}
 	return nil
 }
 
 func describe(step tool.Step, path string) report.Step {
-	described := report.Step{Tool: step.Tool.Name, Role: step.Role(), Why: step.Why(), Skip: step.Skip, OptedIn: step.Basis >= tool.OptIn}
+	return describeWith(step, func() []string {
+		if step.Command.OnDisk && step.Command.Stdin == nil {
+			return step.BatchArgs(nil)
+		}
+		return step.ArgsFor(path)
+	})
+}
+
+func describeProject(step tool.Step) report.Step {
+	described := describeWith(step, step.ProjectArgs)
+	if described.Role, described.When = "project", whenChecked(step.Job); step.Writes != nil {
+		described.When += ", always in a shadow"
+	}
+	return described
+}
+
+// When words the moments at which an agent gets a job. It is "" for each edit.
+func When(job *tool.Job) string {
+	switch {
+	case job.Checks():
+		return whenChecked(job)
+	case job.At == settings.AtStop, job.At == settings.AtCommit:
+		return "an agent's edits wait for its " + job.At
+	}
+	return ""
+}
+
+func whenChecked(job *tool.Job) string {
+	if job.At == settings.AtCommit {
+		return "at an agent's commit"
+	}
+	return "at an agent's stop and commit"
+}
+
+func describeWith(step tool.Step, args func() []string) report.Step {
+	described := report.Step{Tool: step.Tool.Name, Role: step.Role(), Why: step.Why(), When: When(step.Job), Skip: step.Skip, OptedIn: step.Basis >= tool.OptIn}
 	for config := step.Config; config != nil; config = config.Parent {
 		described.Configs = append(described.Configs, config.Path)
 	}
 	if step.Wanted {
-		args := step.ArgsFor(path)
-		if step.Command.OnDisk && step.Command.Stdin == nil {
-			args = step.BatchArgs(nil)
-		}
-		described.Binary, described.Dir, described.Argv = step.Program, step.Dir, slices.Concat(step.Names()[:1], args)
+		described.Binary, described.Dir, described.Argv = step.Program, step.Dir, slices.Concat(step.Names()[:1], args())
 		if described.Lead, described.Origin = step.Lead, step.Origin; step.Missed != nil {
 			described.Unpinned = step.WhyUnpinned()
 		}

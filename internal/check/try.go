@@ -1,10 +1,12 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
+	"github.com/handrail/handrail/configdetect"
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/report"
@@ -20,12 +22,7 @@ var ErrUnfitFile = errors.New("it cannot read the file")
 func Try(ctx context.Context, repo *git.Repo, job *tool.Job, path string) error {
 	if job.Command.OnDisk && job.Command.Stdin == nil {
 		found, err := withBuildDir(ctx, repo, *job).LintFiles(ctx, []string{path})
-		for _, f := range found {
-			if f.Fatal && f.Path == "" {
-				return report.BrokenBuild.Skip(job.Tool.Name, f.Message)
-			}
-		}
-		return err
+		return cmp.Or(unbuilt(job, found), err)
 	}
 	run := func(content string) (err error) {
 		if job.Formats() {
@@ -43,4 +40,41 @@ func Try(ctx context.Context, repo *git.Repo, job *tool.Job, path string) error 
 		return fmt.Errorf("%w: %w", ErrUnfitFile, err)
 	}
 	return err
+}
+
+// TryProjects runs checkers on the work tree as a stop would, so in the shadow if they write,
+// and returns what kept each from a verdict.
+func TryProjects(ctx context.Context, repo *git.Repo, jobs []*tool.Job) (errs []error) {
+	if len(jobs) == 0 {
+		return nil
+	}
+	req := Request{Dir: repo.Top}
+	t := newTree(&req, newCollector(req), new(configdetect.Search), repo)
+	defer t.close()
+	site, err := &site{tree: t}, errors.New("the settings cannot be read")
+	defer site.close()
+	var projects []*project
+	for _, job := range jobs {
+		projects = append(projects, &project{Job: job})
+	}
+	if t.planner != nil {
+		site.disk, _, err = snapWorkTree(ctx, t)
+	}
+	if err == nil {
+		site.check(ctx, site.disk, projects, func(p *project) *tool.Verdict { return &p.now })
+	}
+	for _, p := range projects {
+		errs = append(errs, cmp.Or(err, p.err, unbuilt(p.Job, p.now.Findings)))
+	}
+	return errs
+}
+
+// unbuilt picks an error that no file is to blame for, such as a dependency that is not there.
+func unbuilt(job *tool.Job, found []report.Finding) error {
+	for _, f := range found {
+		if f.Fatal && f.Path == "" {
+			return report.BrokenBuild.Skip(job.Tool.Name, f.Message)
+		}
+	}
+	return nil
 }

@@ -33,6 +33,8 @@ type Tool struct {
 	// Binary is "" if it is not installed, and Version if it cannot be told.
 	Binary  string `json:"binary"`
 	Version string `json:"version"`
+	// At is the moment for which an agent's edits wait, if any.
+	At string `json:"at,omitempty"`
 }
 
 // wanted is one copy in one role, with a trial for each way in which it is set up.
@@ -55,7 +57,8 @@ var errSlow = errors.New("took too long")
 
 func diagnoseTools(ctx context.Context, repo *git.Repo, r *Report) error {
 	planner, warnings, err := builtin.Planner(new(configdetect.Search), repo.Top)
-	if err != nil {
+	sound := err == nil
+	if !sound {
 		r.problem("mend that line", "%v", err)
 	}
 	for _, warning := range warnings {
@@ -63,15 +66,24 @@ func diagnoseTools(ctx context.Context, repo *git.Repo, r *Report) error {
 	}
 	rels, err := repo.FilesIn(ctx, ".")
 	all := listWanted(planner, repo, rels, r)
-	var trials []*trial
+	var ofFiles, ofProjects []*trial
 	for _, w := range all {
 		w.Recheck()
-		trials = append(trials, w.trials[:min(len(w.trials), mostSetups)]...)
+		if tried := w.trials[:min(len(w.trials), mostSetups)]; !w.Checks() {
+			ofFiles = append(ofFiles, tried...)
+		} else if sound {
+			ofProjects = append(ofProjects, tried...)
+		}
 	}
-	limit := planner.Settings.Limits.EventTime.Duration
-	parallel.Each(trials, func(t *trial) { t.run(ctx, repo, limit) })
+	limits := planner.Settings.Limits
+	parallel.Each(ofFiles, func(t *trial) { t.run(ctx, repo, limits.EventTime.Duration) })
+	tryProjects(ctx, repo, ofProjects, limits.ProjectTime.Duration)
 	for _, w := range all {
-		diagnoseTool(w, limit, r)
+		if w.Checks() {
+			diagnoseTool(w, fmt.Sprint("limits.project_time, ", limits.ProjectTime.Duration), r)
+		} else {
+			diagnoseTool(w, fmt.Sprint("limits.event_time, ", limits.EventTime.Duration), r)
+		}
 	}
 	if len(all) == 0 {
 		r.add(Note, "no formatter or linter is configured; to opt in to formatting: format-and-lint --init")
@@ -83,7 +95,7 @@ func diagnoseTools(ctx context.Context, repo *git.Repo, r *Report) error {
 func listWanted(planner *tool.Planner, repo *git.Repo, rels []string, r *Report) (all []*wanted) {
 	byCopy, bySetup, broken := map[string]*wanted{}, map[string]*trial{}, map[string]bool{}
 	for _, rel := range rels {
-		plan, err := planner.Plan(planner.File(repo.Path(rel)))
+		plan, err := planAll(planner, planner.File(repo.Path(rel)))
 		if err != nil && !broken[err.Error()] {
 			broken[err.Error()] = true
 			r.problem("mend that file", "%v", err)
@@ -101,6 +113,9 @@ func listWanted(planner *tool.Planner, repo *git.Repo, rels []string, r *Report)
 				continue
 			}
 			setup := key + sourceOf(step.Job, r)
+			if step.Checks() {
+				setup = step.ProjectKey()
+			}
 			if bySetup[setup] == nil {
 				bySetup[setup] = &trial{}
 				byCopy[key].trials = append(byCopy[key].trials, bySetup[setup])
@@ -111,6 +126,27 @@ func listWanted(planner *tool.Planner, repo *git.Repo, rels []string, r *Report)
 		}
 	}
 	return all
+}
+
+// planAll adds the checkers of the file's project to its plan.
+func planAll(planner *tool.Planner, f tool.File) (tool.Plan, error) {
+	plan, err := planner.Plan(f)
+	steps, projectErr := planner.PlanProject(f)
+	plan.Steps = append(plan.Steps, slices.DeleteFunc(steps, func(step tool.Step) bool { return !step.Checks() })...)
+	return plan, cmp.Or(err, projectErr)
+}
+
+// tryProjects gives them one limit together, as a stop does.
+func tryProjects(ctx context.Context, repo *git.Repo, trials []*trial, limit time.Duration) {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, errSlow)
+	defer cancel()
+	var jobs []*tool.Job
+	for _, t := range trials {
+		t.rel, jobs = "the project of "+t.rels[0], append(jobs, t.jobs[0])
+	}
+	for i, err := range check.TryProjects(ctx, repo, jobs) {
+		trials[i].err = err
+	}
 }
 
 func (t *trial) run(ctx context.Context, repo *git.Repo, limit time.Duration) {
@@ -136,8 +172,13 @@ func sourceOf(job *tool.Job, r *Report) string {
 	return ""
 }
 
-func diagnoseTool(w *wanted, limit time.Duration, r *Report) {
+func diagnoseTool(w *wanted, limit string, r *Report) {
 	found := Tool{Name: w.Tool.Name, Role: w.Role(), Source: sourceOf(w.Job, r)}
+	if w.At == settings.AtCommit {
+		found.At = settings.AtCommit
+	} else if w.At == settings.AtStop || w.Checks() {
+		found.At = settings.AtStop
+	}
 	if w.Installed() {
 		found.Binary, found.Version = w.Program, w.Version()
 	}
@@ -147,6 +188,9 @@ func diagnoseTool(w *wanted, limit time.Duration, r *Report) {
 	name, why := fmt.Sprintf("%s (%s)", w.Tool.Name, w.Role()), w.Why()
 	if w.Config != nil {
 		why += ": " + r.show(w.Config.Path)
+	}
+	if when := check.When(w.Job); when != "" && w.Skip == nil {
+		why += "; " + when
 	}
 	place, switchOff := r.show(w.Program), "set enabled = false under [tools."+w.Tool.Name+"] in "+settings.FileName
 	if w.Origin != "" {
@@ -158,7 +202,7 @@ func diagnoseTool(w *wanted, limit time.Duration, r *Report) {
 		case t.err == nil:
 			continue
 		case errors.Is(t.err, errSlow):
-			r.add(Note, "%s did not finish %s within limits.event_time, %s", name, t.rel, limit)
+			r.add(Note, "%s did not finish %s within %s", name, t.rel, limit)
 		case errors.Is(t.err, check.ErrUnfitFile):
 			r.add(Note, "%s starts, but gives no verdict on %s: %v", name, t.rel, t.err)
 		default:
@@ -172,6 +216,8 @@ func diagnoseTool(w *wanted, limit time.Duration, r *Report) {
 	case w.Skip == nil && works:
 		r.add(OK, "%s %s at %s, %s", name, cmp.Or(w.Version(), "of unknown version"), place, why)
 	case w.Skip == nil:
+	case w.Skip.Reason == report.NotInstalled && w.Checks() && w.Tool.Convention && w.Basis < tool.Enabled:
+		r.add(Note, "%s is not installed, so the project of %s is not checked", name, w.rel)
 	case w.Skip.Reason == report.NotInstalled:
 		r.problem(fmt.Sprintf("install %s (%v)", w.Names()[0], w.Skip), "%s is not installed, but %s", name, why)
 	case w.Skip.Reason == report.TooOld:

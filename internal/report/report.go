@@ -88,7 +88,9 @@ type Step struct {
 	Tool, Role, Why string
 	Skip            *Skip
 	OptedIn         bool
-	Configs         []string
+	// When says at which moments an agent gets it, unless that is each edit.
+	When    string
+	Configs []string
 	// Binary, Dir and Argv are set for a tool that the repository asks for here.
 	Binary, Dir string
 	Argv        []string

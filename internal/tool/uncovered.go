@@ -46,7 +46,7 @@ func (p *Planner) Uncovered() (all []Uncovered) {
 // describes reports whether the settings give a tool of that name a command, or switch it off.
 func (p *Planner) describes(name string) bool {
 	for key, entry := range p.Settings.Tools {
-		if strings.EqualFold(key, name) && (len(entry.Format)+len(entry.Lint) > 0 || entry.Enabled != nil && !*entry.Enabled) {
+		if strings.EqualFold(key, tableName(name)) && (len(entry.Format)+len(entry.Lint) > 0 || entry.Enabled != nil && !*entry.Enabled) {
 			return true
 		}
 	}
@@ -85,18 +85,25 @@ func (p *Planner) uncovered(own *enforced.Command) Uncovered {
 	if at := own.Verb([]string{"lint", "check", "validate"}); inCatalogue && at >= 0 {
 		one.Name, one.Why = one.Name+" "+own.Args[at], "handrail runs only this program's other commands"
 	} else if !inCatalogue {
-		one.Why, one.Settings = "it is not in the catalogue", asOwnTool(one.Name)
+		one.Why, one.Settings = "it is not in the catalogue", asOwnTool(one.Name, own.Dir)
 	}
 	return one
 }
 
-func asOwnTool(name string) string {
+// tableName makes "go vet" a bare key.
+func tableName(name string) string { return strings.ReplaceAll(name, " ", "-") }
+
+// asOwnTool has no lines for a project below the top, where a user's command cannot run.
+func asOwnTool(name, dir string) string {
 	files, role, command := enforced.AsOwnTool(name)
-	if command == nil {
+	more := ""
+	if command == nil || role == "project" && dir != "." {
 		return ""
+	} else if role == "project" {
+		role, more = "lint", "project = true\n"
 	}
 	for i, word := range command {
 		command[i] = strconv.Quote(word)
 	}
-	return fmt.Sprintf("[tools.%s]\nfiles = [%q]\n%s = [%s]\n", name, files, role, strings.Join(command, ", "))
+	return fmt.Sprintf("[tools.%s]\nfiles = [%q]\n%s = [%s]\n%s", tableName(name), files, role, strings.Join(command, ", "), more)
 }

@@ -29,6 +29,9 @@ func printPlan(plan report.Plan, dir string) {
 				continue
 			}
 			term.Out("  %s (%s) %s", step.Tool, step.Role, verdict(step, plan.WholeFile))
+			if step.Skip == nil && step.When != "" {
+				term.Out("    when: %s", step.When)
+			}
 			for _, config := range step.Configs {
 				term.Out("    config: %s", files.Show(dir, config))
 			}
@@ -56,6 +59,8 @@ func verdict(step report.Step, wholeFile bool) string {
 		return "does not run: " + step.Skip.Error()
 	case step.Role == "lint":
 		return "runs: " + step.Why
+	case step.Role == "project":
+		return "runs on the whole project: " + step.Why
 	case !step.OptedIn:
 		return "runs if the file is new or clean at HEAD: " + step.Why
 	case wholeFile:

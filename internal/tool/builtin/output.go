@@ -59,7 +59,7 @@ func fromLines(pattern *regexp.Regexp, output string) (found []finding) {
 }
 
 // compilerLine is "path:line:column: message", with or without the column.
-var compilerLine = lazyPattern(`^(?P<path>.+?):(?P<line>\d+)(?::(?P<column>\d+))?:? +(?P<message>.+)$`)
+var compilerLine = lazyPattern(`^(?:[\w.-]+: )?(?P<path>.+?):(?P<line>\d+)(?::(?P<column>\d+))?:? +(?P<message>.+)$`)
 
 // lazyPattern compiles on first use, since start-up is on every edit's path.
 func lazyPattern(pattern string) func() *regexp.Regexp {

@@ -13,6 +13,7 @@ import (
 	"github.com/handrail/handrail/configdetect"
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/testbed"
+	"github.com/handrail/handrail/internal/tool"
 	"github.com/handrail/handrail/internal/tool/builtin"
 )
 
@@ -22,6 +23,12 @@ const (
 )
 
 var projectCheckers = []string{"tsc", "vue-tsc", "svelte-check", "mypy", "pyright", "basedpyright", "ty", "go-vet", "cargo-check"}
+
+// labelNames are the labels of the tools that the catalogue names otherwise.
+var labelNames = map[string]string{"cargo": "cargo-check"}
+
+// compilers are no false selections: CI's build enforces what they find, and the labels leave builds out.
+var compilers = []string{"go", "cargo-check"}
 
 // doctorNames are the names under which doctor lists a tool, where they are not its label.
 // A collection of hooks counts as named by one that all of these repositories have.
@@ -69,7 +76,7 @@ func BenchmarkCoverage(b *testing.B) {
 			}
 		}
 		for _, name := range selected.tools(use{}) {
-			if repo.enforced[name] == nil && !slices.Contains(repo.idle, name) {
+			if repo.enforced[name] == nil && !slices.Contains(repo.idle, name) && !slices.Contains(compilers, name) {
 				invented = append(invented, name+" in "+repo.name)
 			}
 		}
@@ -158,12 +165,13 @@ func plan(b *testing.B, repo labels, top string) (selected selection, uncovered 
 	var faults []error
 	for _, file := range tracked {
 		planned, err := planner.Plan(planner.File(filepath.Join(top, file)))
-		if err != nil {
+		checks, projectErr := planner.PlanProject(planner.File(filepath.Join(top, file)))
+		if err = cmp.Or(err, projectErr); err != nil {
 			faults = append(faults, err)
 		}
-		for _, step := range planned.Steps {
+		for _, step := range append(planned.Steps, slices.DeleteFunc(checks, func(step tool.Step) bool { return !step.Checks() })...) {
 			if step.Wanted && (step.Skip == nil || step.Skip.Reason != report.UnknownFlags) {
-				selected = append(selected, use{step.Tool.Name, step.Role(), file})
+				selected = append(selected, use{cmp.Or(labelNames[step.Tool.Name], step.Tool.Name), step.Role(), file})
 			}
 		}
 	}

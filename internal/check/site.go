@@ -92,14 +92,24 @@ func (s *site) check(ctx context.Context, snap snapshot, projects []*project, ve
 		return
 	}
 	env, err := s.sync(ctx, snap, elsewhere)
-	parallel.Each(elsewhere, func(p *project) {
+	run := func(p *project) {
 		if p.err = err; err == nil {
 			*verdict(p), p.err = s.checkShadow(ctx, p.Job, env)
 		}
 		if p.err == nil {
 			memorize(s.tree, p.Job, snap, *verdict(p))
 		}
-	})
+	}
+	// What one writes, another may write too, or read.
+	var readers []*project
+	for _, p := range elsewhere {
+		if p.Writes != nil {
+			run(p)
+		} else {
+			readers = append(readers, p)
+		}
+	}
+	parallel.Each(readers, run)
 }
 
 // sync makes the shadow the tree, and returns the variables that keep a command in it.

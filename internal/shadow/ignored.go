@@ -35,13 +35,18 @@ func (p *plan) addUntrackedDir(dir string, ignored bool) bool {
 		if !has(p.place(dir), cmakeCache) {
 			p.warn(Configured, filepath.Join(dir, cmakeCache))
 		}
-	case ignored && !within(dir, p.cache) && isLargeDir(dir):
+	case ignored && !within(dir, p.cache) && !p.written(dir) && isLargeDir(dir):
 		p.share(dir)
 		p.warn(Linked, dir)
 	default:
 		return false
 	}
 	return true
+}
+
+// written reports whether a command will write in dir, which a link would let through to the real one.
+func (p *plan) written(dir string) bool {
+	return slices.ContainsFunc(p.Own, func(path string) bool { return within(dir, path) })
 }
 
 func has(dir, name string) bool { return files.Exists(filepath.Join(dir, name)) }

@@ -21,11 +21,12 @@ func (p *plan) addNodeModules(dir string) {
 	}
 	for _, child := range children {
 		switch name, path := child.Name(), filepath.Join(dir, child.Name()); {
+		case slices.Contains(p.Own, path):
 		case child.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // a junction is irregular
 			p.addLink(path, true)
 		case child.Type().IsRegular():
 			p.entries[path] = entry{ignored: true}
-		case name == ".bin" || name[0] == '@':
+		case name == ".bin" || name[0] == '@' || p.written(path):
 			p.addNodeModules(path)
 		case !text.Among(name, ".cache .tmp .vite .vite-temp .vitest"):
 			p.share(path)

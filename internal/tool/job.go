@@ -106,7 +106,7 @@ func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 		return job, nil
 	}
 	if job.Use != nil {
-		job.Flags, job.Dir = slices.Clone(job.Use.Flags), job.Use.WorkDir
+		job.Followed, job.Flags, job.Dir = true, slices.Clone(job.Use.Flags), job.Use.WorkDir
 		job.Named, job.Verb, job.Operands = job.Use.Named, job.Use.Subcommand, job.Use.Operands
 		if job.Use.FixesSome && job.Basis > Run {
 			job.Flags = nil

@@ -112,6 +112,12 @@ func (f *finder) share(found *Copy, job *Job) *Copy {
 // candidates yields the job's copies, beginning with the one that the project would run.
 func (f *finder) candidates(job *Job) iter.Seq[*Copy] {
 	return func(yield func(*Copy) bool) {
+		if job.Tool.Dependency {
+			if own := dependency(job); own != nil {
+				yield(own)
+			}
+			return
+		}
 		if built := f.built(job); built != nil && !yield(built) {
 			return
 		}
@@ -144,6 +150,19 @@ func (f *finder) candidates(job *Job) iter.Seq[*Copy] {
 			}
 		}
 	}
+}
+
+// dependency is the copy that the project's package manager has installed, or nil.
+func dependency(job *Job) *Copy {
+	for path, origin := range job.Search.Binaries(job.From, job.Names()[0]) {
+		if origin == configdetect.InProject {
+			return &Copy{Program: path, chosen: true}
+		}
+	}
+	if pnp := job.Search.File(job.From, ".pnp.cjs"); pnp != "" {
+		return &Copy{Program: pnp, unready: "Yarn Plug'n'Play finds no packages for a copy of the work tree"}
+	}
+	return nil
 }
 
 // built is the copy that pre-commit or prek made for the job's hook.

@@ -157,7 +157,9 @@ func (p *Planner) steps(tool *Tool, command *Command, f File, interpreter string
 		return nil, err
 	}
 	uses, filterErr := covering(all, f, interpreter)
-	if len(uses) == 0 {
+	if tool.Project != nil && tool.Project.Follows != nil {
+		uses, filterErr = p.followed(all, tool, f), nil
+	} else if len(uses) == 0 {
 		job, err := p.job(tool, keysFor(f, tool, command, nil)[0])
 		if err != nil {
 			return nil, err

@@ -10,6 +10,8 @@ import (
 
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/report"
+	"github.com/handrail/handrail/internal/shell"
+	"github.com/handrail/handrail/internal/tool/enforced"
 )
 
 // Project says how a tool checks a whole project.
@@ -24,6 +26,9 @@ type Project struct {
 	Reads []string
 	// Uses lists the absolute directories outside a project whose code it reads.
 	Uses func(*Setup) []string
+	// Follows is set for a tool whose config alone says what it reads. It tells whether one of the
+	// repository's commands checks the project of Setup.From. A project with none is checked all the same.
+	Follows func(*Setup) bool
 	// Checked lists the files and directories that a run got through, for a tool that goes on past a part that it cannot build.
 	// Without it, a run is complete unless it has a fatal finding.
 	Checked func(Output) []string
@@ -64,6 +69,15 @@ func (p *Planner) projectSteps(tool *Tool, f File) ([]Step, error) {
 	steps, err := p.steps(tool, cmp.Or(tool.Project.Command, tool.Lint), f, "")
 	p.sift(steps, f)
 	return steps, err
+}
+
+// followed keeps the commands that are known to check the file's project.
+func (p *Planner) followed(uses []*enforced.Use, tool *Tool, f File) []*enforced.Use {
+	return slices.DeleteFunc(slices.Clone(uses), func(u *enforced.Use) bool {
+		return u.Unknown || u.Rank == enforced.Listed || strings.Contains(u.Dir, shell.Unknown) || !tool.Project.Follows(&Setup{
+			Search: p.search, From: filepath.Dir(f.Path), Dir: u.WorkDir, Flags: u.Flags, Operands: u.Operands, Named: u.Named,
+		})
+	})
 }
 
 // Reached returns a wanted step for each project that holds a changed file, or uses one that is reached.

@@ -22,6 +22,8 @@ type Tool struct {
 	Programs []string
 	// Package is its name in a lock file, if not Name.
 	Package string
+	// Dependency is set for an npm package that runs only as the project has installed it, and never from PATH.
+	Dependency bool
 	// Oldest is the oldest version that works.
 	Oldest string
 	// VersionFlag makes it print its version, if --version does not.
@@ -138,6 +140,8 @@ type Setup struct {
 	// Copy is the one that will run.
 	*Copy
 
+	// Followed is set if a command of the repository's asks for this run.
+	Followed bool
 	// Named is set if the repository gives the tool each file by name, also those that its own walk would pass over.
 	Named bool
 	// Verb is the subcommand that the repository runs, or else the id of its hook.

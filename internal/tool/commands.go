@@ -104,6 +104,15 @@ func leftOutBy(use *enforced.Use) *report.Skip {
 	return report.CommandOmits.Skip(use.Source, use.String())
 }
 
+// withoutFlags says what becomes of a command whose flags are unknown, and which settings would run its tool.
+func (p *Planner) withoutFlags(tool *Tool, command *Command, use *enforced.Use) (why, settings string) {
+	job, _ := p.job(tool, jobKey{dir: use.WorkDir, command: command}) // a broken config is reported with its files
+	if job != nil && job.Basis >= OptIn {
+		return "handrail runs the tool, but without this command's flags, which cannot be known", ""
+	}
+	return unknownFlags, fmt.Sprintf("[tools.%s]\nenabled = true\n", tool.Name)
+}
+
 // anchored makes absolute the files that a command's flags name, for a tool that runs elsewhere than it does.
 func anchored(flags []string, use *enforced.Use) []string {
 	flags = slices.Clone(flags)

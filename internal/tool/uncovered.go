@@ -74,8 +74,8 @@ func (p *Planner) uncovered(own *enforced.Command) Uncovered {
 			}
 			inCatalogue = true
 			if uses := p.uses([]*enforced.Command{own}, tool, command); len(uses) > 0 && uses[0].Unknown {
-				one.Name, one.Why = tool.Name, unknownFlags
-				one.Settings = fmt.Sprintf("[tools.%s]\nenabled = true\n", tool.Name)
+				one.Name = tool.Name
+				one.Why, one.Settings = p.withoutFlags(tool, command, uses[0])
 				return one
 			} else if own.Program == "" || command.Verbs == nil || own.Verb(command.Verbs) >= 0 {
 				return one

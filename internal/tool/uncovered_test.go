@@ -17,9 +17,10 @@ func TestWhatIsEnforcedAndNotRun(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, content := range map[string]string{
+		"third.toml":              "",
 		".git":                    "",
 		".handrail.toml":          "tools.vale.enabled = false",
-		".gitlab-ci.yml":          "a: {script: [npx knip --strict, first check $FLAGS, first validate, second, vale ., tsc --version]}",
+		".gitlab-ci.yml":          "a: {script: [npx knip --strict, first check $FLAGS, first validate, second, third $FLAGS, vale ., tsc --version]}",
 		"Makefile":                "a:\n\tknip\n\tpython -m mypy src\n",
 		"lefthook.yml":            "a: [",
 		".golangci.yml":           "formatters: {enable: [gci]}",
@@ -34,6 +35,7 @@ func TestWhatIsEnforcedAndNotRun(t *testing.T) {
 	s, _, _ := settings.Load(top)
 	got := NewPlanner(new(configdetect.Search), top, s, []*Tool{
 		{Name: "first", Lint: &Command{Verbs: []string{"check"}}}, {Name: "second", Lint: &Command{Hooks: []string{"second-hook"}}},
+		{Name: "third", Lint: &Command{}, Configs: []configdetect.Candidate{{Name: "third.toml"}}},
 	}).Uncovered()
 	const notInCatalogue = "it is not in the catalogue"
 	want := []Uncovered{
@@ -45,6 +47,7 @@ func TestWhatIsEnforcedAndNotRun(t *testing.T) {
 		{"knip", ".gitlab-ci.yml", "knip --strict", notInCatalogue, "", true},
 		{"lefthook.yml", "lefthook.yml", "", "its commands cannot be read: line 1: sequence end token ']' not found", "", false},
 		{"mypy", "Makefile", "mypy src", notInCatalogue, "[tools.mypy]\nfiles = [\"*.py\"]\nlint = [\"mypy\", \"--follow-imports=silent\", \"{file}\"]\n", false},
+		{"third", ".gitlab-ci.yml", "third …", "handrail runs the tool, but without this command's flags, which cannot be known", "", true},
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)

@@ -9,7 +9,7 @@ import (
 
 var zizmor = tool.Tool{
 	Name:    "zizmor",
-	Oldest:  "1.15.0",
+	Oldest:  "1.17.0",
 	Files:   []string{".github/workflows/*.{yml,yaml}", ".github/dependabot.{yml,yaml}", "action.{yml,yaml}"},
 	Configs: named(".github/zizmor.yml", ".github/zizmor.yaml", "zizmor.yml", "zizmor.yaml"),
 	Lint: &tool.Command{

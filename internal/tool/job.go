@@ -63,11 +63,12 @@ func (j *Job) Sorts() bool { return j.Command == j.Tool.Sort }
 
 // Role is "sort", "format", "lint" or "project".
 func (j *Job) Role() string {
-	if j.Sorts() {
+	switch {
+	case j.Sorts():
 		return "sort"
-	} else if j.Formats() {
+	case j.Formats():
 		return "format"
-	} else if j.Checks() {
+	case j.Checks():
 		return "project"
 	}
 	return "lint"

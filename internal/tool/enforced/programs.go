@@ -15,7 +15,7 @@ type checker struct {
 
 // checkers without a command print what the settings cannot describe, or have not been tried.
 var checkers = []checker{
-	{names: "tsc,tsgo,vue-tsc,svelte-check,flow,knip,publint,attw,depcheck,madge,dependency-cruiser,depcruise,syncpack,sherif,manypkg,tsd,lockfile-lint,ls-lint"},
+	{names: "tsgo,flow,knip,publint,attw,depcheck,madge,dependency-cruiser,depcruise,syncpack,sherif,manypkg,tsd,lockfile-lint,ls-lint"},
 	{names: "pyright,basedpyright,ty,pyrefly,pyre,pytype,deptry,lint-imports,interrogate,pip-audit,validate-pyproject,pyupgrade,pyproject-fmt,autoflake,docformatter"},
 	{names: "govulncheck,gosec,goimports,gci,golines,deadcode,nilaway,buf"},
 	{names: "cargo-deny,cargo-audit,cargo-machete,cargo-udeps,cargo-shear,cargo-semver-checks,cargo-sort,cargo-hack,cargo-vet,cargo-spellcheck"},

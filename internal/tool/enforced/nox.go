@@ -47,7 +47,7 @@ func pythonArgs(source string) (args []string) {
 				return append(args, shell.Unknown)
 			}
 			args, source = append(args, word), rest
-		case source[0] == ')', strings.Contains(source[:end], "=") && !strings.ContainsAny(source[:strings.Index(source, "=")], `"'`):
+		case source[0] == ')', isKeyword(source[:end]):
 			return args
 		case source[end] == ',', source[end] == ')':
 			args, source = append(args, unset(source[:end])), source[end:]
@@ -55,4 +55,9 @@ func pythonArgs(source string) (args []string) {
 			return append(args, shell.Unknown)
 		}
 	}
+}
+
+func isKeyword(argument string) bool {
+	name, _, assigns := strings.Cut(argument, "=")
+	return assigns && !strings.ContainsAny(name, `"'`)
 }

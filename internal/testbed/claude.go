@@ -43,9 +43,12 @@ func (r *Repo) Claude(id string) *Claude {
 }
 
 // NextTurn ends the turn, and starts another.
-func (c *Claude) NextTurn() {
-	c.send("Stop", Fields{"stop_hook_active": false, "last_assistant_message": "done"})
-	c.send("UserPromptSubmit", Fields{"prompt": "Go on"})
+func (c *Claude) NextTurn() { c.Stop() }
+
+// Stop is NextTurn, with the hook's answer to the turn's end.
+func (c *Claude) Stop() Result {
+	defer c.send("UserPromptSubmit", Fields{"prompt": "Go on"})
+	return c.send("Stop", Fields{"stop_hook_active": false, "last_assistant_message": "done"})
 }
 
 // End ends the session and its process.

@@ -69,6 +69,9 @@ func blocker(t *tree, s trees, job *tool.Job, now tool.Verdict) (blocking report
 	}
 	return now.Findings[at], slices.ContainsFunc(s.tree.differing(s.baseline), func(rel string) bool {
 		_, inProject := files.Below(job.Dir, t.repo.Path(rel))
+		if now.Findings[at].Path == "" { // it did not get as far as any file
+			return inProject && job.Tool.Reads(rel)
+		}
 		return inProject && job.Tool.Handles(rel, "") && s.tree.version(rel).Mode != "" && !now.Covers(t.repo.Path(rel))
 	})
 }

@@ -23,12 +23,20 @@ func noteEdited(t *tree) {
 	}
 }
 
-func takeEdited(session string, out *collector) (paths []string) {
-	for _, d := range debts(editedOf(session), out) {
+// takeEdited keeps the files under other names until done, so that a stop that is killed leaves them to the next.
+func takeEdited(session string, out *collector) (paths []string, done func()) {
+	const taken = "taken-"
+	dir := editedOf(session)
+	all := debts(dir, out)
+	for _, d := range all {
 		paths = append(paths, d.Path)
-		editedOf(session).Remove(d.key())
+		_ = os.Rename(dir.File(d.key()), dir.File(taken+d.key())) // it may have that name already
 	}
-	return paths
+	return paths, func() {
+		for _, d := range all {
+			dir.Remove(taken + d.key())
+		}
+	}
 }
 
 func verdictsOf(t *tree) state.Dir { return t.state().Sub("verdicts") }
@@ -65,8 +73,9 @@ type held struct {
 	Findings []report.Finding `json:"findings"`
 }
 
+// heldOf is in git's directory, which even a sandbox lets a commit write.
 func heldOf(t *tree, job *tool.Job) (dir state.Dir, name string) {
-	return state.OfSession(t.req.session()).Sub("held"), state.Key(fmt.Sprint(t.req.Agent == nil), job.ProjectKey())
+	return t.state().Sub("held"), state.Key(t.req.session(), fmt.Sprint(t.req.Agent == nil), job.ProjectKey())
 }
 
 // heldBefore returns the findings that have held the session on this very tree.
@@ -99,7 +108,7 @@ func hold(t *tree, job *tool.Job, s snapshot, found []report.Finding) []report.F
 	if debug.Dropped("noting what has held a session", err); err != nil { // then it would hold for ever
 		fresh = nil
 	}
-	state.Sessions().Prune()
+	dir.Prune()
 	switch holds := slices.ContainsFunc(fresh, func(f report.Finding) bool { return !f.Advisory }); {
 	case t.req.Agent != nil:
 		return fresh

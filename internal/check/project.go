@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/handrail/handrail/configdetect"
 	"github.com/handrail/handrail/internal/debug"
@@ -13,16 +15,16 @@ import (
 	"github.com/handrail/handrail/internal/parallel"
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/settings"
+	"github.com/handrail/handrail/internal/state"
 	"github.com/handrail/handrail/internal/tool"
 )
 
 // project is one checker's work on one project.
 type project struct {
 	*tool.Job
-	now, old tool.Verdict
-	// found is what the change caused, once done is set.
+	// now is the verdict on the tree, and found the part of it that the change caused.
+	now   tool.Verdict
 	found []report.Finding
-	done  bool
 	err   error
 }
 
@@ -42,32 +44,17 @@ func checkProjects(ctx context.Context, t *tree, edited []string) {
 	defer cancel()
 	s, projects, err := planProjects(ctx, t, edited)
 	if err != nil {
-		t.out.notice(report.Notice{Kind: report.Skipped, Outcome: report.ProjectNotChecked, Cause: err, Standing: true})
-		return
+		sayOnce(t, report.Notice{Kind: report.Skipped, Outcome: report.ProjectNotChecked, Cause: err})
 	}
-	site := &site{tree: t, disk: s.disk}
+	site := newSite(t, s.disk, projects)
 	defer site.close()
-	open := func() []*project {
-		return slices.DeleteFunc(slices.Clone(projects), func(p *project) bool { return p.done || p.err != nil })
-	}
-	// What is remembered cannot know of ignored files, so it may excuse a finding but never convict.
-	excused := func(p *project) bool {
-		old, known := recall(t, p.Job, s.baseline)
-		return len(p.reportable(p.now.Findings)) == 0 || known && len(p.reportable(caused(ctx, t, s, p.now, old))) == 0
-	}
+	// Each goes at its own pace, so that a slow checker does not use up the time of another's baseline.
+	var waits []func()
 	for _, p := range projects {
-		if p.found, p.done = heldBefore(t, p.Job, s.tree); !p.done {
-			p.now, p.done = recall(t, p.Job, s.tree)
-			p.done = p.done && excused(p)
-		}
+		waits = append(waits, parallel.Start(func() { p.found, p.err = p.judge(ctx, site, s) }))
 	}
-	site.check(ctx, s.tree, open(), func(p *project) *tool.Verdict { return &p.now })
-	for _, p := range open() {
-		p.done = excused(p)
-	}
-	site.check(ctx, s.baseline, open(), func(p *project) *tool.Verdict { return &p.old })
-	for _, p := range open() {
-		p.found = p.reportable(caused(ctx, t, s, p.now, p.old))
+	for _, wait := range waits {
+		wait()
 	}
 	for _, p := range projects {
 		debug.Log("project", "tool", p.Tool.Name, "dir", p.Dir, "findings", len(p.now.Findings), "new", len(p.found), "failed", p.err != nil)
@@ -75,34 +62,70 @@ func checkProjects(ctx context.Context, t *tree, edited []string) {
 	}
 }
 
+// judge returns the findings that the change caused.
+func (p *project) judge(ctx context.Context, site *site, s trees) (found []report.Finding, err error) {
+	t := site.tree
+	if found, again := heldBefore(t, p.Job, s.tree); again {
+		return found, nil
+	}
+	// What is remembered cannot know of ignored files, so it may excuse a finding but never convict.
+	excused := func() bool {
+		old, known := recall(t, p.Job, s.baseline)
+		return len(p.reportable(p.now.Findings)) == 0 || known && len(p.reportable(caused(ctx, t, s, p.now, old))) == 0
+	}
+	var known bool
+	if p.now, known = recall(t, p.Job, s.tree); known && excused() {
+		return nil, nil
+	}
+	if p.now, err = site.check(ctx, p.Job, s.tree); err != nil || excused() {
+		return nil, err
+	}
+	found = p.now.Findings
+	for _, s.baseline = range append([]snapshot{s.baseline}, s.merged...) {
+		old, err := site.check(ctx, p.Job, s.baseline)
+		if err != nil {
+			return nil, err
+		} else if found = p.reportable(caused(ctx, t, s, tool.Verdict{Findings: found}, old)); len(found) == 0 {
+			break
+		}
+	}
+	return found, nil
+}
+
 var errOverrun = errors.New("timed out")
 
+// planProjects may return an error beside the projects that it does not concern.
 func planProjects(ctx context.Context, t *tree, edited []string) (s trees, projects []*project, err error) {
 	changed := edited
-	if edited == nil {
-		if s, err = snapTrees(ctx, t, nil); err != nil {
+	snap := sync.OnceValues(func() (trees, error) { return snapTrees(ctx, t, edited) })
+	if x, committing := t.source.(*index); committing {
+		for _, c := range x.staged {
+			changed = append(changed, c.Path, c.OldPath)
+		}
+		slices.Sort(changed)
+	} else if edited == nil {
+		if s, err = snap(); err != nil {
 			return s, nil, err
 		}
 		changed = s.tree.differing(s.baseline)
 	}
-	steps, err := reachedSteps(ctx, t, changed)
-	if err != nil || steps == nil {
+	steps, unplanned := reachedSteps(ctx, t, slices.Compact(changed))
+	if len(steps) == 0 {
+		return s, nil, unplanned
+	} else if s, err = snap(); err != nil {
 		return s, nil, err
-	} else if edited != nil {
-		if s, err = snapTrees(ctx, t, edited); err != nil {
-			return s, nil, err
-		}
 	}
 	for _, step := range steps {
 		switch {
 		case s.tree.key(step.Tool) == s.baseline.key(step.Tool):
+			hold(t, step.Job, s.tree, nil) // what was undone holds anew if it comes back
 		case step.Skip == nil:
 			projects = append(projects, &project{Job: step.Job})
-		case step.Checks() && !step.Tool.Convention: // a linter of files has said so already
+		case step.Checks() && !step.Tool.Convention && firstWord(t, step.Skip.Error()): // a linter of files has said so already
 			t.out.skipped(nil, step.Job, step.Skip)
 		}
 	}
-	return s, projects, nil
+	return s, projects, unplanned
 }
 
 // reachedSteps leaves out the checkers that wait for a later moment, or rest.
@@ -111,23 +134,39 @@ func reachedSteps(ctx context.Context, t *tree, rels []string) ([]tool.Step, err
 	for _, rel := range rels {
 		changed = append(changed, tool.File{Path: t.repo.Path(rel), Rel: rel})
 	}
-	steps, err := t.planner.Reached(changed, func(names []string) ([]string, error) {
-		rels, err := t.repo.Named(ctx, names)
-		return t.repo.Paths(rels), err
+	listed := map[string][]string{} // a language's tools ask for the same names
+	steps, err := t.planner.Reached(changed, func(names []string) (_ []string, err error) {
+		key := strings.Join(names, "/")
+		if _, asked := listed[key]; !asked {
+			listed[key], err = t.repo.Named(ctx, names)
+		}
+		return t.repo.Paths(listed[key]), err
 	})
 	return slices.DeleteFunc(steps, func(step tool.Step) bool {
 		return t.req.Agent != nil && step.At == settings.AtCommit || rests(t.req.session(), step.Job)
 	}), err
 }
 
+// sayOnce gives a notice of something that lasts.
+func sayOnce(t *tree, n report.Notice) {
+	if n.Standing = true; firstWord(t, n.String()) {
+		t.out.notice(n)
+	}
+}
+
+// firstWord does for an agent's commits what the answer to an event does with standing notices.
+func firstWord(t *tree, notice string) bool {
+	return t.req.Committer == "" || t.req.Strict || state.FirstTime(t.req.Committer, "told-"+state.Key(notice))
+}
+
 // reportProject says a failure once, and lets it block nothing.
 func reportProject(t *tree, s trees, p *project) {
-	notice := report.Notice{Kind: report.Skipped, Outcome: report.ProjectNotChecked, Cause: p.err, Standing: true}
+	notice := report.Notice{Kind: report.Skipped, Outcome: report.ProjectNotChecked, Cause: p.err}
 	if errors.Is(p.err, errOverrun) && overran(t.req.session(), p.Job) {
 		notice.Cause = fmt.Errorf("%w, a second time, so it rests for this session", p.err)
 	}
 	if p.err != nil {
-		t.out.notice(notice)
+		sayOnce(t, notice)
 		return
 	}
 	if blocking, blocked := blocker(t, s, p.Job, p.now); blocked && p.Checks() && len(p.found) == 0 {
@@ -136,7 +175,7 @@ func reportProject(t *tree, s trees, p *project) {
 			cause = blocking.String()
 		}
 		notice.Cause = report.BrokenBuild.Skip(p.Tool.Name, cause)
-		t.out.notice(notice)
+		sayOnce(t, notice)
 	}
 	found := hold(t, p.Job, s.tree, p.found)
 	t.out.update(func(r *Report) {
@@ -160,7 +199,9 @@ func (r *Request) session() string {
 // checkProjectsAtStop takes up the files that a session has changed since its last stop.
 func checkProjectsAtStop(ctx context.Context, req Request, out *collector) {
 	byTop := map[string][]string{}
-	for _, path := range takeEdited(req.Agent.Session, out) {
+	paths, done := takeEdited(req.Agent.Session, out)
+	defer done()
+	for _, path := range paths {
 		top := files.WorkTreeTop(filepath.Dir(path))
 		if rel, below := files.Below(top, path); top != "" && below {
 			byTop[top] = append(byTop[top], rel)

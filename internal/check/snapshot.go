@@ -12,6 +12,7 @@ import (
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/journal/weave"
+	"github.com/handrail/handrail/internal/parallel"
 	"github.com/handrail/handrail/internal/state"
 	"github.com/handrail/handrail/internal/tool"
 )
@@ -31,10 +32,8 @@ type snapshot struct {
 // snapWorkTree also returns git's word on what has changed.
 func snapWorkTree(ctx context.Context, t *tree) (s snapshot, changes []git.Change, err error) {
 	s = snapshot{taken: time.Now(), files: map[string]weave.File{}, committed: map[string]git.Entry{}, onDisk: map[string]bool{}}
-	if s.head, err = t.repo.Commit(ctx, "HEAD"); err != nil {
-		return s, nil, err
-	}
-	changes, err = t.repo.Dirty(ctx)
+	var headErr error
+	parallel.Do(func() { s.head, headErr = t.repo.Commit(ctx, "HEAD") }, func() { changes, err = t.repo.Dirty(ctx) })
 	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return strings.HasSuffix(c.Path, "/") }) // a nested repository
 	for _, c := range changes {
 		s.committed[c.Path] = c.Old()
@@ -44,7 +43,7 @@ func snapWorkTree(ctx context.Context, t *tree) (s snapshot, changes []git.Chang
 			s.onDisk[c.Path] = true
 		}
 	}
-	return s, changes, err
+	return s, changes, cmp.Or(headErr, err)
 }
 
 func readVersion(t *tree, rel string) (f weave.File, held bool) {
@@ -60,6 +59,15 @@ func readVersion(t *tree, rel string) (f weave.File, held bool) {
 		f.Mode = weave.Executable
 	}
 	return f, err == nil
+}
+
+// stands reports whether, to a tool, the work tree has been this snapshot all along.
+func (s snapshot) stands(ctx context.Context, t *tree, reader *tool.Tool) bool {
+	var touched bool
+	wait := parallel.Start(func() { touched = s.touched(ctx, t, reader) })
+	now, _, err := snapWorkTree(ctx, t)
+	wait()
+	return err == nil && !touched && now.key(reader) == s.key(reader)
 }
 
 // touched reports whether a file that the tool reads has been written since, if only to be put back.
@@ -107,10 +115,12 @@ func (s snapshot) id(f weave.File) string {
 }
 
 // key is equal for trees that are the same to a tool.
-func (s snapshot) key(reader *tool.Tool) string {
+func (s snapshot) key(reader *tool.Tool) string { return s.keyOf(reader.Reads) }
+
+func (s snapshot) keyOf(counts func(rel string) bool) string {
 	parts := []string{s.head}
 	for _, rel := range slices.Sorted(maps.Keys(s.files)) {
-		if reader.Reads(rel) {
+		if counts(rel) {
 			if id := s.id(s.files[rel]); id != s.committed[rel].Blob {
 				parts = append(parts, rel, id)
 			}
@@ -165,16 +175,26 @@ func (s snapshot) overrides(ctx context.Context, t *tree) (overrides []weave.Fil
 	return overrides, cmp.Or(changedErr, untrackedErr)
 }
 
-// trees are the two that a moment compares, and the work tree.
-type trees struct{ disk, tree, baseline snapshot }
+// trees are those that a moment compares, and the work tree.
+type trees struct {
+	disk, tree, baseline snapshot
+	// merged has the commits that are being merged or picked. What one of them has is old too.
+	merged []snapshot
+}
 
 // snapTrees finds the moment's trees. edited stands for a session's changes where the journal cannot.
 func snapTrees(ctx context.Context, t *tree, edited []string) (s trees, err error) {
 	var changes []git.Change
-	if s.disk, changes, err = snapWorkTree(ctx, t); err != nil {
+	var staged, committed, undone []weave.File
+	var known bool
+	parallel.Do(func() { s.disk, changes, err = snapWorkTree(ctx, t) }, func() {
+		if edited != nil && t.req.Agent.Without != nil {
+			undone, known = t.req.Agent.Without(ctx, t.repo)
+		}
+	})
+	if err != nil {
 		return s, err
 	}
-	var staged, committed []weave.File
 	for _, c := range changes {
 		if c.Unstaged || c.Status != 'M' {
 			staged = append(staged, versionIn(c.Path, c.New()))
@@ -189,23 +209,28 @@ func snapTrees(ctx context.Context, t *tree, edited []string) (s trees, err erro
 		s.tree = s.disk.with(staged)
 	case *workTree:
 		if source.since != "" {
-			err = s.since(ctx, t, source.since)
-		} else if edited != nil && committed != nil && t.req.Agent.Without != nil {
-			if undone, known := t.req.Agent.Without(ctx, t.repo); known {
-				s.baseline = s.disk.with(undone)
-			}
+			s.baseline, err = s.at(ctx, t, source.since)
+			return s, err
+		} else if known && committed != nil {
+			s.baseline = s.disk.with(undone)
 		}
 	}
-	return s, err
+	for _, commit := range t.repo.Sources(ctx)[1:] {
+		other, err := s.at(ctx, t, commit)
+		if err != nil {
+			return s, err
+		}
+		s.merged = append(s.merged, other)
+	}
+	return s, nil
 }
 
-// since takes the baseline from HEAD back to an earlier commit.
-func (s *trees) since(ctx context.Context, t *tree, commit string) error {
+// at is the baseline with another commit in place of HEAD.
+func (s trees) at(ctx context.Context, t *tree, commit string) (snapshot, error) {
 	changes, err := t.repo.Between(ctx, commit, s.disk.head)
-	var earlier []weave.File
+	var versions []weave.File
 	for _, c := range changes {
-		s.disk.committed[c.Path], earlier = c.New(), append(earlier, versionIn(c.Path, c.Old()))
+		s.disk.committed[c.Path], versions = c.New(), append(versions, versionIn(c.Path, c.Old()))
 	}
-	s.baseline = s.baseline.with(earlier)
-	return err
+	return s.baseline.with(versions), err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/handrail/handrail/configdetect"
 	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/git"
+	"github.com/handrail/handrail/internal/parallel"
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/text"
 	"github.com/handrail/handrail/internal/tool"
@@ -51,17 +52,18 @@ func TryProjects(ctx context.Context, repo *git.Repo, jobs []*tool.Job) (errs []
 	req := Request{Dir: repo.Top}
 	t := newTree(&req, newCollector(req), new(configdetect.Search), repo)
 	defer t.close()
-	site, err := &site{tree: t}, errors.New("the settings cannot be read")
-	defer site.close()
 	var projects []*project
 	for _, job := range jobs {
 		projects = append(projects, &project{Job: job})
 	}
+	disk, err := snapshot{}, errors.New("the settings cannot be read")
 	if t.planner != nil {
-		site.disk, _, err = snapWorkTree(ctx, t)
+		disk, _, err = snapWorkTree(ctx, t)
 	}
 	if err == nil {
-		site.check(ctx, site.disk, projects, func(p *project) *tool.Verdict { return &p.now })
+		site := newSite(t, disk, projects)
+		defer site.close()
+		parallel.Each(projects, func(p *project) { p.now, p.err = site.check(ctx, p.Job, disk) })
 	}
 	for _, p := range projects {
 		errs = append(errs, cmp.Or(err, p.err, unbuilt(p.Job, p.now.Findings)))

@@ -81,38 +81,35 @@ func (p *Planner) followed(uses []*enforced.Use, tool *Tool, f File) []*enforced
 }
 
 // Reached returns a wanted step for each project that holds a changed file, or uses one that is reached.
-// named lists the work tree's files that have one of some names.
+// named lists the work tree's files that have one of some names. One tool's broken config does not keep the others out.
 func (p *Planner) Reached(changed []File, named func(names []string) ([]string, error)) (reached []Step, err error) {
 	for _, tool := range p.tools {
 		var paths []string
-		add := func(f File) error {
-			steps, err := p.projectSteps(tool, f)
+		add := func(f File) {
+			steps, planErr := p.projectSteps(tool, f)
+			err = cmp.Or(err, planErr)
 			for _, step := range steps {
 				if step.Wanted && !slices.ContainsFunc(reached, func(other Step) bool { return other.ProjectKey() == step.ProjectKey() }) {
 					reached = append(reached, step)
 				}
 			}
-			return err
 		}
 		for _, f := range changed {
 			if tool.Reads(f.Rel) {
-				if paths, err = append(paths, f.Path), add(f); err != nil {
-					return nil, err
-				}
+				paths = append(paths, f.Path)
+				add(f)
 			}
 		}
 		if paths == nil || tool.Project.Uses == nil {
 			continue
 		}
-		markers, err := named(tool.Project.Markers)
-		if err != nil {
-			return nil, err
-		}
+		markers, listErr := named(tool.Project.Markers)
+		err = cmp.Or(err, listErr)
 		for _, marker := range p.users(tool, markers, paths) {
-			_ = add(marker) // users has passed over those that cannot be planned
+			add(marker)
 		}
 	}
-	return reached, nil
+	return reached, err
 }
 
 // users picks the markers of the projects that use one of the paths, directly or through others.

@@ -120,8 +120,11 @@ func run(ctx context.Context, p *cli.Program, args []string) (err error) {
 
 // committer is the id of the agent whose commit is under way, or "" for a person's.
 func committer() string {
+	if !session.InAgentShell() {
+		return ""
+	}
 	repo, err := git.ForCommit()
-	if err != nil || !session.InAgentShell() {
+	if err != nil {
 		return ""
 	}
 	record := journal.Open(repo, session.Current("", ""), nil)

@@ -98,9 +98,11 @@ func parseCargo(out tool.Output) ([]finding, error) {
 		}
 		return nil
 	})
-	// cargo also fails before it compiles: a stale lock file, a crate not yet fetched.
+	// cargo also fails before it compiles: a broken manifest, a stale lock file, a crate not yet fetched.
 	if out.Code != 0 && !strings.Contains(out.Stdout, `"level":"error"`) {
-		found = append(found, finding{Message: out.Stderr, Fatal: true})
+		failure := append(fromLines(manifestError(), strings.ReplaceAll(out.Stderr, "\n ", " ")), finding{Message: out.Stderr})[0]
+		failure.Fatal = true
+		found = append(found, failure)
 	}
 	// A library is compiled once more with its tests.
 	seen := map[finding]bool{}
@@ -109,6 +111,8 @@ func parseCargo(out tool.Output) ([]finding, error) {
 		return again
 	}), err
 }
+
+var manifestError = lazyPattern(`^error: (?P<message>.+?) +--> (?P<path>.*?Cargo\.toml):(?P<line>\d+):(?P<column>\d+)`)
 
 // checkedTargets lists the sources that rustc got to, less those where a syntax error or a missing import stopped it.
 func checkedTargets(out tool.Output) (parts []string) {

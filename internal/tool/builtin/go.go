@@ -20,7 +20,7 @@ var goCompiler = tool.Tool{
 		Command: &tool.Command{
 			// Unlike go build, this compiles the tests too, and links and writes nothing.
 			Program: "go",
-			Args:    []string{"list", "-e", "-export", "-test", "-buildvcs=false", "-gcflags=-e", "-json=Dir,GoFiles,CgoFiles,Error,DepsErrors"},
+			Args:    []string{"list", "-e", "-export", "-test", "-buildvcs=false", "-gcflags=-e", "-json=Dir,GoFiles,CgoFiles,IgnoredGoFiles,Error,DepsErrors"},
 			Codes:   []int{1},
 			Tune:    func(s *tool.Setup) { inGoModule(s, "", "") },
 			Parse:   parseGoList,
@@ -29,7 +29,7 @@ var goCompiler = tool.Tool{
 		Checked: func(out tool.Output) (parts []string) {
 			_, _ = fromJSON(out.Stdout, func(p listedPackage) []finding { // Parse reports the same error
 				if p.DepsErrors == nil && !strings.Contains(p.Error.Err, "syntax error") {
-					for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
+					for _, name := range slices.Concat(p.GoFiles, p.CgoFiles, p.IgnoredGoFiles) {
 						parts = append(parts, files.From(p.Dir, name))
 					}
 				}
@@ -44,10 +44,10 @@ var goCompiler = tool.Tool{
 var goModule = tool.Project{Operands: []string{"./..."}, Markers: []string{"go.mod"}, Reads: []string{"go.work", "go.sum"}, Uses: localModules}
 
 type listedPackage struct {
-	Dir               string
-	GoFiles, CgoFiles []string
-	Error             packageError
-	DepsErrors        []packageError
+	Dir                               string
+	GoFiles, CgoFiles, IgnoredGoFiles []string
+	Error                             packageError
+	DepsErrors                        []packageError
 }
 
 type packageError struct{ Pos, Err string }

@@ -119,7 +119,7 @@ func (d *draw) propose(name string, r rewrite, breaking bool) (e seededEdit, fou
 		if strings.Count(content, e.from) != 1 || strings.Contains(content, e.to) {
 			continue
 		}
-		if group := pattern.SubexpIndex("name"); !breaking || group < 0 || d.usedElsewhere(match[group], name) {
+		if group := pattern.SubexpIndex("name"); !breaking || group < 0 || d.usedElsewhere(match[group], name, pattern) {
 			d.taken[[2]string{name, line}] = true
 			return e, true
 		}
@@ -127,11 +127,23 @@ func (d *draw) propose(name string, r rewrite, breaking bool) (e seededEdit, fou
 	return e, false
 }
 
-func (d *draw) usedElsewhere(word, home string) bool {
-	pattern := regexp.MustCompile(`\b` + regexp.QuoteMeta(word) + `\b`)
-	return slices.ContainsFunc(d.names, func(name string) bool {
-		return name != home && strings.Contains(d.sources[name], word) && pattern.MatchString(d.sources[name])
-	})
+// usedElsewhere spares the checker most edits that break nothing: other files' code must have the word, and not declare it too.
+func (d *draw) usedElsewhere(word, home string, declaration *regexp.Regexp) (used bool) {
+	use := regexp.MustCompile(`^\s*([^\s/#*].*)?\b` + regexp.QuoteMeta(word) + `\b`)
+	for name, content := range d.sources {
+		if name == home || !strings.Contains(content, word) {
+			continue
+		}
+		for line := range strings.SplitSeq(content, "\n") {
+			if !strings.Contains(line, word) {
+				continue
+			} else if match := declaration.FindStringSubmatch(line); match != nil && match[declaration.SubexpIndex("name")] == word {
+				return false
+			}
+			used = used || use.MatchString(line)
+		}
+	}
+	return used
 }
 
 func without(all, old []problem) (rest []problem) {

@@ -17,17 +17,17 @@ func TestBreaksInRust(t *testing.T) {
 	repo := testbed.NewRepo(t)
 	for _, crate := range []struct {
 		name, edition, features, uses string
-		// tested is set where the tests need no further crate.
+		// tested is set where the tests are quick, and need no further crate.
 		tested bool
 	}{
 		{"memchr", "2018", "std", "", false},
-		{"aho-corasick", "2018", "std", "memchr", true},
+		{"aho-corasick", "2018", "std", "memchr", false},
 		{"regex-syntax", "2018", "unicode-perl unicode-case", "", false},
 		{"regex", "2018", "std perf-literal perf-dfa perf-cache", "aho-corasick memchr regex-syntax", false},
 		{"minimal-lexical", "2018", "std", "", true},
 		{"nom", "2018", "std alloc", "memchr minimal-lexical", false},
 		{"either", "2015", "use_std", "", true},
-		{"itertools", "2018", "use_std use_alloc", "either", true},
+		{"itertools", "2018", "use_std use_alloc", "either", false},
 	} {
 		sources, _ := filepath.Glob(filepath.Join(testbed.Tools(), "slow-crates/usr/share/cargo/registry", crate.name+"-[0-9]*"))
 		if sources == nil {

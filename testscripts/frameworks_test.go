@@ -56,6 +56,20 @@ func TestUnderThePreCommitFrameworks(t *testing.T) {
 			if left := repo.Read("moved.py"); left != "import os\n\na = 1\nb = 3\n" {
 				t.Errorf("--all-files left %q", left)
 			}
+
+			// An agent's commit is held once for what it breaks elsewhere, and judged without its unstaged work.
+			repo.Write("links", "#!/bin/sh\nfor name in a.py gone.py; do grep -qs target $name || echo \"new.py:1: no target in $name\"; done\n")
+			repo.Write(".handrail.toml", "[tools.links]\nfiles = ['*.py']\nlint = ['./links']\nproject = true\n")
+			repo.Write("a.py", "target = 1\n")
+			repo.CommitAll()
+			repo = repo.With("HANDRAIL_SESSION=one")
+			repo.Write("a.py", "other = 1\n")
+			repo.Git("add", "a.py")
+			repo.Write("a.py", "other = 1\ntarget = 1\n")
+			if got := repo.Run("git", "commit", "-m", "break"); got.Code != 1 || !strings.Contains(got.Stderr, "new.py:1:1: no target in a.py") || strings.Contains(got.Stderr, "gone.py") {
+				t.Fatalf("the first try: %+v", got)
+			}
+			expect(0, "Passed", "git", "commit", "-m", "break")
 		})
 	}
 }

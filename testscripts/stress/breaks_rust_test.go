@@ -31,7 +31,7 @@ func TestBreaksInRust(t *testing.T) {
 	} {
 		sources, _ := filepath.Glob(filepath.Join(testbed.Tools(), "slow-crates/usr/share/cargo/registry", crate.name+"-[0-9]*"))
 		if sources == nil {
-			t.Skip("BLOCKED: Debian's crates are not installed; SLOW=1 scripts/test installs them on Debian")
+			t.Skip("BLOCKED: Debian's crates are not installed; SLOW=1 scripts/test installs them on Debian 12")
 		}
 		features := strings.Fields(crate.features)
 		manifest := fmt.Sprintf("[package]\nname = %q\nedition = %q\n\n[lib]\ntest = %t\nbench = false\n\n[features]\ndefault = ['%s']\n%s = []\n\n[dependencies]\n",

@@ -229,6 +229,10 @@ func (u *update) claim(path string, c *call, original *string) {
 	}
 	// If nothing in the file was put down to it for sure, its input told nothing.
 	silent := !c.Touched[name{path}]
+	// A whole file's text quotes every line, so once its write is on record, what follows is another's.
+	if !silent && !c.Opaque && len(c.Texts) == 1 {
+		return
+	}
 	claimed := h.Claim(c.author(), c.Started, func(by weave.Author, text string, added bool) bool {
 		letters := diff.Letters(text)
 		return by.Call == c.ID && (silent || c.Opaque) || weave.IsText(text) && w.explains(letters) == quotes && !w.keeps(letters) && (original == nil || had[letters] != added)

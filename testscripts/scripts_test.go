@@ -49,6 +49,13 @@ func TestVerdicts(t *testing.T) { runScripts(t, "verdicts") }
 
 func TestProjects(t *testing.T) { runScripts(t, "projects") }
 
+func TestPythonCheckers(t *testing.T) {
+	t.Parallel()
+	for _, checker := range []string{"mypy", "pyright", "basedpyright", "ty"} {
+		t.Run(checker, func(t *testing.T) { runScripts(t, "projects/python", "CHECKER="+checker) })
+	}
+}
+
 func TestShadow(t *testing.T) { runScripts(t, "shadow") }
 
 func TestFaults(t *testing.T) { runScripts(t, "faults") }

@@ -28,9 +28,11 @@ type project struct {
 	err   error
 }
 
-// reportable leaves what does not compile to the compiler.
+// reportable leaves what does not compile to the compiler, and out the files that a hook spares a checker.
 func (p *project) reportable(found []report.Finding) []report.Finding {
-	return slices.DeleteFunc(slices.Clone(found), func(f report.Finding) bool { return f.Fatal && !p.Checks() })
+	return slices.DeleteFunc(slices.Clone(found), func(f report.Finding) bool {
+		return f.Fatal && !p.Checks() || p.Checks() && p.Given != nil && p.Tool.Handles(f.Path, "") && !p.Given(f.Path)
+	})
 }
 
 // checkProjects judges the projects that a change can reach, as whole trees. At a stop,

@@ -2,10 +2,12 @@ package tool
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/settings"
 	"github.com/handrail/handrail/internal/tool/enforced"
@@ -121,6 +123,16 @@ func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 	if job.Config != nil && len(job.Flags) == 0 {
 		job.Dir = job.Config.Dir()
 	}
+	if use := job.Use; use != nil && use.Hook != nil && use.Hook.DefaultArgs {
+		job.Flags = append(job.Flags, job.Command.HookArgs...)
+	}
+	if job.Named {
+		job.Given = func(path string) bool {
+			rel, _ := files.Below(p.Top, path)
+			covers, err := job.Use.Covers(rel, "")
+			return covers || err != nil
+		}
+	}
 	job.Copy = p.locate(job)
 	if job.Command.Tune != nil {
 		job.Command.Tune(&job.Setup)
@@ -129,6 +141,9 @@ func (p *Planner) newJob(tool *Tool, key jobKey) (job *Job, err error) {
 		job.Flags = anchored(job.Flags, job.Use)
 	}
 	job.Identity = strings.Join(slices.Concat([]string{tool.Name, job.Program, job.Dir}, job.Lead, job.Env, job.BatchArgs(nil)), "\x00")
+	if job.Named && job.Checks() {
+		job.Identity += fmt.Sprint(job.Use.Files)
+	}
 	if job.onlyWarns() {
 		job.Identity += "\x00warns"
 	} else if job.strict {

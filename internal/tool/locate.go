@@ -24,6 +24,8 @@ type Copy struct {
 	Environ []string
 	// Origin words where it came from, if its path does not say.
 	Origin string
+	// OfHook is set if a hook runner built it, in an environment with the hook's dependencies.
+	OfHook bool
 	// Missed is the pin that it does not meet, if no copy does.
 	Missed *Pin
 
@@ -72,6 +74,9 @@ func (p *Planner) locate(job *Job) *Copy {
 	var first, unready *Copy
 	var pin *Pin
 	for found := range p.finder.candidates(job) {
+		if job.Tool.Launch != nil && found.unready == "" {
+			found.unready = job.Tool.Launch(job.Search, found)
+		}
 		if found.unready != "" {
 			unready = cmp.Or(unready, found)
 			continue
@@ -176,7 +181,7 @@ func (f *finder) built(job *Job) *Copy {
 			for _, dir := range env.Path {
 				if _, own := files.Below(env.Dir, dir); own && job.Search.Program(dir, name) != "" {
 					return &Copy{
-						Program: job.Search.Program(dir, name), chosen: true,
+						Program: job.Search.Program(dir, name), OfHook: true, chosen: true,
 						Origin: strings.TrimSpace(env.Builder + "'s environment for the hook " + hook.ID + " " + hook.Rev),
 						// A config finds the hook's plugins through NODE_PATH.
 						Environ: []string{pathWith(env.Path...), "NODE_PATH=" + filepath.Join(env.Dir, "lib", "node_modules")},

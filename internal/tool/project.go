@@ -67,8 +67,16 @@ func (p *Planner) projectSteps(tool *Tool, f File) ([]Step, error) {
 	}
 	f.Info, f.Manifest = nil, !tool.Handles(f.Rel, "")
 	steps, err := p.steps(tool, cmp.Or(tool.Project.Command, tool.Lint), f, "")
-	p.sift(steps, f)
-	return steps, err
+	own := len(steps)
+	for _, twin := range p.tools {
+		if twin.Project != nil && (twin.Twin == tool.Name || twin.Name == tool.Twin) {
+			rivals, _ := p.steps(twin, twin.Project.Command, f, "") // the twin's own turn reports that
+			steps = append(steps, rivals...)
+			giveWay(steps, f)
+		}
+	}
+	p.sift(steps[:own], f)
+	return steps[:own], err
 }
 
 // followed keeps the commands that are known to check the file's project.
@@ -171,6 +179,10 @@ func within(dir, path string) bool {
 
 // Check runs over the whole project.
 func (j *Job) Check(ctx context.Context) (v Verdict, err error) {
+	if j.InTree != nil {
+		j = new(*j)
+		j.InTree(&j.Setup)
+	}
 	result, err := j.run(ctx, j.ProjectArgs(), "", j.Command.Codes)
 	if err != nil {
 		return v, err

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/handrail/handrail/configdetect"
 	"github.com/handrail/handrail/internal/report"
@@ -39,6 +40,8 @@ func signsOfUse(step Step, twin *Tool) (rank int) {
 		step.Skip != nil && (step.Skip.Reason == report.HookOmits || step.Skip.Reason == report.CommandOmits),
 		step.Config != nil && !slices.Contains(twin.Configs, step.Config.Candidate),
 		step.Config != nil && manifest.Text("devDependencies."+name)+manifest.Text("dependencies."+name) != "",
+		step.Config != nil && requires(step, name),
+		step.Program != "" && within(step.Search.Top(step.From), step.Program),
 		step.Program != "",
 	} {
 		if rank *= 2; sign {
@@ -46,4 +49,12 @@ func signsOfUse(step Step, twin *Tool) (rank int) {
 		}
 	}
 	return rank
+}
+
+// requires reports whether a Python project's dependencies have a word that starts with name.
+func requires(step Step, name string) bool {
+	return slices.ContainsFunc([]string{"pyproject.toml", "requirements.txt", "requirements-dev.txt", "dev-requirements.txt"}, func(manifest string) bool {
+		content := "\n" + strings.ToLower(string(step.Search.Read(step.Search.File(step.From, manifest))))
+		return strings.Contains(content, "\n"+name) || strings.Contains(content, `"`+name) || strings.Contains(content, "'"+name)
+	})
 }

@@ -158,7 +158,7 @@ func (j *Job) read(result proc.Result) ([]report.Finding, error) {
 	for i := range found {
 		f := &found[i]
 		f.Tool, f.Message, f.Line, f.Column = j.Tool.Name, text.Gist(f.Message), max(f.Line, 1), max(f.Column, 1)
-		f.Advisory = f.Advisory && !j.strict || j.onlyWarns()
+		f.Advisory = f.Advisory && !j.strict && !j.FailsOnWarnings || j.onlyWarns()
 		if f.Path != "" {
 			f.Path = files.From(j.Dir, f.Path)
 		}

@@ -31,6 +31,8 @@ type Tool struct {
 	// Native lists where its npm package keeps the binary that its slow launcher
 	// would start, as paths from that package.
 	Native []string
+	// Launch readies a copy whose launcher downloads what it lacks. It says what is lacking, if that cannot be kept from happening.
+	Launch func(*configdetect.Search, *Copy) (lacking string)
 	// Files are globs. One without a slash matches a file's name in any letter case.
 	Files []string
 	// MoreFiles lists the globs that a config adds to Files, meant from its directory.
@@ -111,6 +113,8 @@ type Command struct {
 
 	// Hooks are the ids under which the pre-commit framework runs this command.
 	Hooks []string
+	// HookArgs are what such a hook's repository passes, unless the config has its own args.
+	HookArgs []string
 	// Verbs tell this command from the program's others, where the repository runs it.
 	Verbs []string
 	// Drop names flags of such a command to leave out, beyond those that no tool
@@ -159,6 +163,12 @@ type Setup struct {
 	// Writes, if not nil, keeps a checker out of the work tree: it runs in the shadow,
 	// which has these absolute paths to itself.
 	Writes []string
+	// InTree adapts a checker's run to the tree in Dir, which may be the shadow.
+	InTree func(*Setup)
+	// Given, where Named is set, reports whether a file is among those named.
+	Given func(path string) bool
+	// FailsOnWarnings is set where the config says so.
+	FailsOnWarnings bool
 	// Tail follows all other arguments.
 	Tail []string
 	Env  []string

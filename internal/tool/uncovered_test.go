@@ -21,7 +21,7 @@ func TestWhatIsEnforcedAndNotRun(t *testing.T) {
 		".git":                    "",
 		".handrail.toml":          "tools.vale.enabled = false",
 		".gitlab-ci.yml":          "a: {script: [npx knip --strict, first check $FLAGS, first validate, second, third $FLAGS, vale ., tsc --version]}",
-		"Makefile":                "a:\n\tknip\n\tpython -m mypy src\n",
+		"Makefile":                "a:\n\tknip\n\tpython -m vulture src\n",
 		"lefthook.yml":            "a: [",
 		".golangci.yml":           "formatters: {enable: [gci]}",
 		".github/workflows/a.yml": "jobs: {a: {steps: [{uses: github/codeql-action/analyze@v3}]}}",
@@ -46,8 +46,8 @@ func TestWhatIsEnforcedAndNotRun(t *testing.T) {
 		{"gci", ".golangci.yml", "gci -l .", notInCatalogue, "", true},
 		{"knip", ".gitlab-ci.yml", "knip --strict", notInCatalogue, "", true},
 		{"lefthook.yml", "lefthook.yml", "", "its commands cannot be read: line 1: sequence end token ']' not found", "", false},
-		{"mypy", "Makefile", "mypy src", notInCatalogue, "[tools.mypy]\nfiles = [\"*.py\"]\nlint = [\"mypy\", \"--follow-imports=silent\", \"{file}\"]\n", false},
 		{"third", ".gitlab-ci.yml", "third …", "handrail runs the tool, but without this command's flags, which cannot be known", "", true},
+		{"vulture", "Makefile", "vulture src", notInCatalogue, "[tools.vulture]\nfiles = [\"*.py\"]\nlint = [\"vulture\", \"{file}\"]\n", false},
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)

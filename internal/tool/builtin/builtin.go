@@ -22,7 +22,7 @@ var Tools = []*tool.Tool{
 }
 
 // Checkers lists the built-in tools that only check whole projects.
-var Checkers = []*tool.Tool{&goCompiler, &cargo, &tsc, &vueTSC, &svelteCheck}
+var Checkers = []*tool.Tool{&goCompiler, &cargo, &tsc, &vueTSC, &svelteCheck, &mypy, &pyright, &basedpyright, &ty}
 
 // Planner reads the settings at top, and plans with the tools that they add or leave.
 // With an error, it has the default settings.

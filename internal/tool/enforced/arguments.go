@@ -51,7 +51,7 @@ func (x Syntax) takesValue(flag string) bool {
 	words := strings.FieldsFunc(flag, func(r rune) bool { return r == '-' || r == '.' })
 	if slices.Contains(x.Valued, flag) {
 		return true
-	} else if len(words) == 0 || len(words) > 1 && text.Among(words[0], "no force respect apply all show list use require") || slices.Contains(words, "on") {
+	} else if len(words) == 0 || len(words) > 1 && text.Among(words[0], "no force respect apply all show list use require warn extra") || slices.Contains(words, "on") {
 		return false
 	}
 	return text.Among(words[len(words)-1], valueNames)

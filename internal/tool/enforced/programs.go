@@ -16,12 +16,11 @@ type checker struct {
 // checkers without a command print what the settings cannot describe, or have not been tried.
 var checkers = []checker{
 	{names: "tsgo,flow,knip,publint,attw,depcheck,madge,dependency-cruiser,depcruise,syncpack,sherif,manypkg,tsd,lockfile-lint,ls-lint"},
-	{names: "pyright,basedpyright,ty,pyrefly,pyre,pytype,deptry,lint-imports,interrogate,pip-audit,validate-pyproject,pyupgrade,pyproject-fmt,autoflake,docformatter"},
+	{names: "pyrefly,pyre,pytype,deptry,lint-imports,interrogate,pip-audit,validate-pyproject,pyupgrade,pyproject-fmt,autoflake,docformatter"},
 	{names: "govulncheck,gosec,goimports,gci,golines,deadcode,nilaway,buf"},
 	{names: "cargo-deny,cargo-audit,cargo-machete,cargo-udeps,cargo-shear,cargo-semver-checks,cargo-sort,cargo-hack,cargo-vet,cargo-spellcheck"},
 	{names: "brakeman,srb,steep,reek,erb_lint,erblint,semgrep,trivy,checkov,tflint,lychee,markdown-link-check,remark,textlint,alex,editorconfig-checker,reuse,xo,ansible-lint,sqlfluff,djlint,swiftlint,ktlint,clang-tidy,cppcheck"},
 	{names: "hadolint,trufflehog,mdformat,vale,sphinx-lint,standard,standardrb,luacheck,revive,golint,misspell,nixfmt,codeql,linkinator,check-spelling,super-linter,megalinter"},
-	{"mypy", "*.py", "lint", "mypy --follow-imports=silent {file}"},
 	{"go vet", "*.go", "project", "go vet ./..."},
 	{"pycodestyle", "*.py", "lint", "pycodestyle -"},
 	{"pyflakes", "*.py", "lint", "pyflakes {file}"},

@@ -25,6 +25,8 @@ type Hook struct {
 	Source string
 	// Dependencies are its additional_dependencies.
 	Dependencies []string `json:",omitempty"`
+	// DefaultArgs is set if its args are left to the hook's repository.
+	DefaultArgs bool `json:",omitempty"`
 
 	// Entry is its command, unless the hook's repository supplies that.
 	Entry string   `json:"-"`
@@ -60,6 +62,7 @@ func Load(search *configdetect.Search, top string) ([]*Hook, error) {
 				Repo: strings.Join(texts(repo["repo"]), ""), Rev: strings.Join(texts(repo["rev"]), ""),
 				Source:        config.Candidate.Name,
 				Dependencies:  texts(entry["additional_dependencies"]),
+				DefaultArgs:   entry["args"] == nil && repo["repo"] != "local",
 				Entry:         strings.Join(texts(entry["entry"]), ""),
 				Args:          texts(entry["args"]),
 				PassFilenames: entry["pass_filenames"] != false,

@@ -78,6 +78,9 @@ func (p *Planner) uncovered(own *enforced.Command) Uncovered {
 				one.Why, one.Settings = p.withoutFlags(tool, command, uses[0])
 				return one
 			} else if own.Program == "" || command.Verbs == nil || own.Verb(command.Verbs) >= 0 {
+				if one.InCI && p.neverWanted(command) {
+					one.Why = "handrail runs it only beside " + strings.Join(configNames(tool), " or ")
+				}
 				return one
 			}
 		}
@@ -88,6 +91,25 @@ func (p *Planner) uncovered(own *enforced.Command) Uncovered {
 		one.Why, one.Settings = "it is not in the catalogue", asOwnTool(one.Name, own.Dir)
 	}
 	return one
+}
+
+// neverWanted reports whether files were planned for a checker of projects, and it was to run for none.
+func (p *Planner) neverWanted(command *Command) (planned bool) {
+	for key, job := range p.jobs {
+		if key.command == command && job != nil {
+			if planned = true; job.unwanted == nil || !job.Checks() {
+				return false
+			}
+		}
+	}
+	return planned
+}
+
+func configNames(tool *Tool) (names []string) {
+	for _, config := range tool.Configs {
+		names = append(names, config.Name)
+	}
+	return slices.Compact(names)
 }
 
 // tableName makes "go vet" a bare key.

@@ -100,7 +100,9 @@ func tunePyright(s *tool.Setup) {
 	} else if python := interpreterIn(s, filepath.Join(files.From(config.Dir(), config.Text("venvPath")), venv)); python != "" {
 		// It would read that environment's .pth files itself, which lead out of the shadow. Not finding it, it asks the Python on PATH.
 		s.Flags = append(s.Flags, "--venvpath="+python)
-		s.InTree = func(run *tool.Setup) { setPaths(run, "PATH", append([]string{filepath.Dir(python)}, pathsIn(run, "PATH")...)) }
+		s.InTree = func(run *tool.Setup) {
+			setPaths(run, "PATH", append([]string{filepath.Dir(python)}, pathsIn(run, "PATH")...))
+		}
 	}
 }
 

@@ -125,11 +125,14 @@ func (r Request) parts(views []journal.View) (parts []part, knotted *Knotted) {
 		}
 	}
 	// Having staged a rename is no ground to commit half of it.
-	taken := slices.Clone(parts)
-	parts = slices.DeleteFunc(parts, func(gone part) bool {
-		livesOn := func(v journal.View) bool { return v.Base.Path == gone.Path && v.Path != gone.Path }
-		return gone.staged && slices.ContainsFunc(views, livesOn) && !slices.ContainsFunc(taken, func(p part) bool { return livesOn(p.View) })
-	})
+	taken := parts
+	parts = nil
+	for _, p := range taken {
+		livesOn := func(v journal.View) bool { return v.Base.Path == p.Path && v.Path != p.Path }
+		if !p.staged || !slices.ContainsFunc(views, livesOn) || slices.ContainsFunc(taken, func(other part) bool { return livesOn(other.View) }) {
+			parts = append(parts, p)
+		}
+	}
 	if knotted.Knots == nil {
 		return parts, nil
 	}

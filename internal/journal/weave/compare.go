@@ -54,6 +54,9 @@ func (c *Comparison) Committing() {
 	for _, r := range c.rows {
 		r.held, r.committed = r.target, r.committed || r.target
 	}
+	if !slices.ContainsFunc(c.rows, func(r *row) bool { return r.live != r.target }) {
+		c.w.settled = c.w.lastID
+	}
 }
 
 // Between finds both versions in the weave.

@@ -84,6 +84,7 @@ func BenchmarkProjects(b *testing.B) {
 func (p checked) lay(b *testing.B) *testbed.Repo {
 	testbed.Need(b, testbed.Tools()+"/slow-types/node_modules/.bin/tsc", testbed.Tools()+"/slow-python/bin/mypy")
 	repo := testbed.NewRepo(b).With("PATH=" + testbed.Bin + ":" + os.Getenv("PATH") + ":" + testbed.Tools() + "/slow-python/bin")
+	repo.Write(".handrail.toml", "limits.project_time = '10m'\n")
 	for name, content := range p.configs {
 		repo.Write(name, content)
 	}

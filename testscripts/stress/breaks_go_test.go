@@ -2,27 +2,33 @@ package stress
 
 import (
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/handrail/handrail/internal/testbed"
 )
 
-// TestBreaksInGo takes the analyzers of golang.org/x/tools, and the packages that they import.
+var slowToBuild = regexp.MustCompile(`go/ssa|go/packages|unitchecker|refactor/inline`)
+
+// TestBreaksInGo takes most analyzers of golang.org/x/tools, the packages that they import, and some of those packages' tests.
 func TestBreaksInGo(t *testing.T) {
 	testbed.Slow(t)
 	t.Parallel()
 	const module = "golang.org/x/tools"
 	repo := testbed.NewRepo(t)
 	ours := repo.In(testbed.Root())
-	packages := ours.Must("go", "list", "-deps", "-f", `{{if .Module}}{{if eq .Module.Path "`+module+`"}}{{.ImportPath}} {{.Dir}}{{"\n"}}{{end}}{{end}}`,
-		module+"/go/analysis/passes/...", module+"/txtar", module+"/internal/testenv")
-	for line := range strings.Lines(packages) {
+	list := []string{"go", "list", "-deps", "-f", `{{if .Module}}{{if eq .Module.Path "` + module + `"}}{{.ImportPath}} {{.Dir}}{{"\n"}}{{end}}{{end}}`, module + "/txtar", module + "/internal/testenv"}
+	for line := range strings.Lines(ours.Must("go", "list", "-f", "{{.ImportPath}} {{.Deps}}", module+"/go/analysis/passes/...")) {
+		if !slowToBuild.MatchString(line) {
+			list = append(list, strings.Fields(line)[0])
+		}
+	}
+	for line := range strings.Lines(ours.Must(list...)) {
 		name, dir, _ := strings.Cut(strings.TrimSpace(strings.TrimPrefix(line, module+"/")), " ")
 		sources, _ := filepath.Glob(dir + "/*.go")
 		for _, source := range sources {
-			// These would double the time.
-			if !strings.HasSuffix(source, "_test.go") || !strings.HasPrefix(name, "go/analysis") && !strings.HasPrefix(name, "go/ssa") {
+			if !strings.HasSuffix(source, "_test.go") || !strings.HasPrefix(name, "go/analysis") {
 				repo.Write(name+"/"+filepath.Base(source), repo.Read(source))
 			}
 		}

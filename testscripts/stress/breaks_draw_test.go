@@ -99,6 +99,7 @@ func (d *draw) edits(count int, breaking bool) (drawn []seededEdit) {
 		now := d.problems()
 		d.repo.Write(name, d.sources[name])
 		e.caused = without(now, d.old)
+		d.repo.T.Logf("%s causes %d errors", e, len(e.caused))
 		if breaking && slices.ContainsFunc(e.caused, func(p problem) bool { return p.path != name }) || !breaking && e.caused == nil && len(now) == len(d.old) {
 			drawn = append(drawn, e)
 		}

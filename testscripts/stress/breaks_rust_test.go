@@ -45,15 +45,17 @@ func TestBreaksInRust(t *testing.T) {
 	repo.Write("Cargo.toml", "[workspace]\nmembers = ['crates/*']\nresolver = '2'\n")
 	repo.Write(".gitignore", "/target\n")
 	repo.Must("cargo", "generate-lockfile", "--offline")
-	for _, name := range []string{"regex/src/expand.rs", "nom/src/sequence/mod.rs", "itertools/src/size_hint.rs"} {
-		repo.Write("crates/"+name, repo.Read("crates/"+name)+"\nfn _old() -> u8 {\n    \"old\"\n}\n")
+	// A target with an error is compiled afresh at every run, so the old ones are in small crates' tests.
+	for _, name := range []string{"either/src/lib.rs", "minimal-lexical/src/mask.rs", "minimal-lexical/src/rounding.rs"} {
+		repo.Write("crates/"+name, repo.Read("crates/"+name)+"\n#[cfg(test)]\nfn _old() -> u8 {\n    \"old\"\n}\n")
 	}
+	repo.Write(".cargo/config.toml", "build.rustflags = ['--cap-lints=allow']\n")
 	expectBreaksReachTheirAuthors(t, realProject{
 		repo: repo, sources: []string{"*.rs"},
 		checker:   "cargo check --workspace --all-targets --keep-going --offline --message-format=short 2>&1 | sort -u",
 		errorLine: `^(?P<path>\S+\.rs):\d+:\d+: error(?P<message>.+)$`,
 		breaking: []rewrite{
-			{`^(pub(?:\(crate\))? fn )(?P<name>\w+)\(`, "${1}${name}(_added: bool, "},
+			{`^(pub(?:\(crate\))? fn )(?P<name>\w+_\w+)\(`, "${1}${name}(_added: bool, "},
 			{`^(\s*pub(?:\(crate\))? fn )(?P<name>\w{8,})([(<])`, "${1}${name}_renamed${3}"},
 			{`^(\s*pub(?:\(crate\))? fn (?P<name>\w{8,})\(&self)\)`, "${1}, _added: bool)"},
 			{`^(pub (?:struct|enum) )(?P<name>\w+)`, "${1}${name}Renamed"},

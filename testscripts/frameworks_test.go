@@ -10,6 +10,7 @@ import (
 
 // The frameworks build the hooks themselves, from a git URL.
 func TestUnderThePreCommitFrameworks(t *testing.T) {
+	testbed.Slow(t)
 	t.Parallel()
 	for _, framework := range []string{"pre-commit", "prek"} {
 		t.Run(framework, func(t *testing.T) {

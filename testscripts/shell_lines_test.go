@@ -89,6 +89,7 @@ func shellLines(t *testing.T, name string) (lines []shellLine) {
 }
 
 func TestEverydayShellLinesPassBesideABusyPeer(t *testing.T) {
+	testbed.Slow(t)
 	t.Parallel()
 	me, lines := busyCheckout(t), shellLines(t, "everyday.txt")
 	if len(lines) < 200 {
@@ -105,6 +106,7 @@ func TestEverydayShellLinesPassBesideABusyPeer(t *testing.T) {
 }
 
 func TestShellLinesThatWouldCostAPeerItsWorkAreRefused(t *testing.T) {
+	testbed.Slow(t)
 	t.Parallel()
 	me := busyCheckout(t)
 	for _, line := range shellLines(t, "refused.txt") {

@@ -26,6 +26,8 @@ func caused(ctx context.Context, t *tree, s trees, now, old tool.Verdict) (found
 			origins = append(origins, origin{gone, &baseline{findings: slices.Clone(findings)}})
 		}
 	}
+	// Only what is mended brings old errors to light. Stopped by the same ones, the tool got as far in both trees.
+	unmended := !mendsAnError(now, old)
 	for path, findings := range current {
 		rel, _ := files.Below(t.repo.Top, path)
 		switch {
@@ -37,12 +39,19 @@ func caused(ctx context.Context, t *tree, s trees, now, old tool.Verdict) (found
 				findings = from.gone.excuse(content, findings, from.old)
 			}
 			found = append(found, findings...)
-		case old.Covers(path):
+		case old.Covers(path), unmended && !now.Covers(path):
 			found = append(found, newInPlace(findings, earlier[path])...)
 		}
 	}
 	return found
 }
+
+func mendsAnError(now, old tool.Verdict) bool {
+	gone, _ := unpaired(old.Findings, kindInFile, now.Findings, kindInFile)
+	return slices.ContainsFunc(gone, func(f report.Finding) bool { return f.Fatal })
+}
+
+func kindInFile(f report.Finding) string { return f.Path + "\x00" + kindOf(f) }
 
 // newInPlace is newFindings for a file that is the same on both sides. A message may quote a type that has changed.
 func newInPlace(current, old []report.Finding) []report.Finding {

@@ -102,8 +102,7 @@ func hold(t *tree, job *tool.Job, s snapshot, found []report.Finding) []report.F
 	}
 	var last held
 	_, _ = dir.Load(name, &last) // what cannot be read holds anew
-	key := func(f report.Finding) string { return f.Path + "\x00" + kindOf(f) }
-	fresh, _ := unpaired(found, key, last.Findings, key)
+	fresh, _ := unpaired(found, kindInFile, last.Findings, kindInFile)
 	err := dir.Save(name, held{s.key(job.Tool), found})
 	if debug.Dropped("noting what has held a session", err); err != nil { // then it would hold for ever
 		fresh = nil

@@ -82,12 +82,14 @@ func (p *project) judge(ctx context.Context, site *site, s trees) (found []repor
 	if p.now, err = site.check(ctx, p.Job, s.tree); err != nil || excused() {
 		return nil, err
 	}
-	found = p.now.Findings
-	for _, s.baseline = range append([]snapshot{s.baseline}, s.merged...) {
-		old, err := site.check(ctx, p.Job, s.baseline)
+	for i, baseline := range append([]snapshot{s.baseline}, s.merged...) {
+		old, err := site.check(ctx, p.Job, baseline)
 		if err != nil {
 			return nil, err
-		} else if found = p.reportable(caused(ctx, t, s, tool.Verdict{Findings: found}, old)); len(found) == 0 {
+		}
+		// A finding counts if every baseline lacks it.
+		lacked := p.reportable(caused(ctx, t, trees{tree: s.tree, baseline: baseline}, p.now, old))
+		if found = slices.DeleteFunc(lacked, func(f report.Finding) bool { return i > 0 && !slices.Contains(found, f) }); len(found) == 0 {
 			break
 		}
 	}

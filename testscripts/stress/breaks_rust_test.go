@@ -2,6 +2,7 @@ package stress
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,6 +12,9 @@ import (
 
 // TestBreaksInRust makes one workspace of regex, nom, itertools and the crates that they use.
 func TestBreaksInRust(t *testing.T) {
+	if os.Getenv("BREAKS") == "" {
+		t.Skip("takes many minutes: BREAKS=3 runs it")
+	}
 	testbed.Slow(t)
 	t.Parallel()
 	testbed.Need(t, "cargo")

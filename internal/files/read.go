@@ -95,6 +95,12 @@ func Below(dir, path string) (string, bool) {
 	return filepath.ToSlash(rel), ok
 }
 
+// Within is Below for a caller that needs no relative path.
+func Within(dir, path string) bool {
+	_, below := Below(dir, path)
+	return below
+}
+
 // WorkDir is the process's directory with its links resolved.
 func WorkDir() (string, error) {
 	dir, err := os.Getwd()

@@ -115,9 +115,9 @@ func (u *update) sweep(ctx context.Context, dirs []string) error {
 			case child.Name() == ".git" && slices.ContainsFunc(u.trees, func(t tree) bool { return t.Top == dir }):
 			case ours || child.Name() == ".git" || slices.Contains(u.overridden, path):
 				stale = append(stale, u.place(path))
-			case within(u.repo.Top, path) && !isCache(u.place(path)):
+			case files.Within(u.repo.Top, path) && !isCache(u.place(path)):
 				// A nested tree is listed before the one around it.
-				top := u.trees[slices.IndexFunc(u.trees, func(t tree) bool { return within(t.Top, path) })].Top
+				top := u.trees[slices.IndexFunc(u.trees, func(t tree) bool { return files.Within(t.Top, path) })].Top
 				rel, _ := files.Below(top, path)
 				strays[top] = append(strays[top], rel)
 			}

@@ -35,7 +35,7 @@ func (p *plan) addUntrackedDir(dir string, ignored bool) bool {
 		if !has(p.place(dir), cmakeCache) {
 			p.warn(Configured, filepath.Join(dir, cmakeCache))
 		}
-	case ignored && !within(dir, p.cache) && !p.written(dir) && isLargeDir(dir):
+	case ignored && !files.Within(dir, p.cache) && !p.written(dir) && isLargeDir(dir):
 		p.share(dir)
 		p.warn(Linked, dir)
 	default:
@@ -46,7 +46,7 @@ func (p *plan) addUntrackedDir(dir string, ignored bool) bool {
 
 // written reports whether a command will write in dir, which a link would let through to the real one.
 func (p *plan) written(dir string) bool {
-	return slices.ContainsFunc(p.Own, func(path string) bool { return within(dir, path) })
+	return slices.ContainsFunc(p.Own, func(path string) bool { return files.Within(dir, path) })
 }
 
 func has(dir, name string) bool { return files.Exists(filepath.Join(dir, name)) }

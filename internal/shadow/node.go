@@ -62,7 +62,7 @@ func (p *plan) findDependents(dir string) {
 
 func (p *plan) isWorkspace(link string) bool {
 	target := files.Real(link)
-	return within(p.repo.Top, target) && !strings.Contains(target[len(p.repo.Top):], "node_modules")
+	return files.Within(p.repo.Top, target) && !strings.Contains(target[len(p.repo.Top):], "node_modules")
 }
 
 // glob takes dir as it is, whatever characters it has.

@@ -163,7 +163,7 @@ func (p *plan) addLink(path string, ignored bool) {
 // repoint is the target for the copy of a link, which must not lead back to the real tree.
 func (p *plan) repoint(link, target string) string {
 	full := files.From(filepath.Dir(link), target)
-	if _, inside := p.inTree(full); !inside || !filepath.IsAbs(target) && within(p.repo.Top, full) {
+	if _, inside := p.inTree(full); !inside || !filepath.IsAbs(target) && files.Within(p.repo.Top, full) {
 		return target
 	}
 	return p.Map(full)

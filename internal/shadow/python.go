@@ -62,7 +62,7 @@ func (p *plan) pathFiles() (found []string) {
 // isSource is inTree, less the environments there.
 func (p *plan) isSource(path string) (string, bool) {
 	path, inside := p.inTree(path)
-	return path, inside && !slices.ContainsFunc(p.venvs, func(venv string) bool { return within(venv, path) })
+	return path, inside && !slices.ContainsFunc(p.venvs, func(venv string) bool { return files.Within(venv, path) })
 }
 
 // readFinder returns the work tree's packages and modules that setuptools' import hook maps under their own
@@ -89,7 +89,7 @@ func (p *plan) readFinder(pth, module string) (mapped []string) {
 // fallsThrough reports whether Python, missing a file in the shadow, goes on to find it below the real dir.
 // A regular package on the way ends the search.
 func (p *plan) fallsThrough(dir, file string) bool {
-	if !within(dir, file) {
+	if !files.Within(dir, file) {
 		return file == dir+".py"
 	}
 	for parent := filepath.Dir(file); len(parent) > len(dir); parent = filepath.Dir(parent) {

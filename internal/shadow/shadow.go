@@ -145,19 +145,14 @@ func (s *Shadow) inTree(path string) (string, bool) {
 		return "", false
 	}
 	path = filepath.Clean(path)
-	if within(s.repo.Top, path) {
+	if files.Within(s.repo.Top, path) {
 		return path, true
 	}
 	path = files.Real(path)
-	return path, within(s.repo.Top, path)
+	return path, files.Within(s.repo.Top, path)
 }
 
 // place is where the copy of a real, absolute path lies.
 func (s *Shadow) place(path string) string {
 	return filepath.Join(s.root, path[len(filepath.VolumeName(path)):])
-}
-
-func within(dir, path string) bool {
-	_, below := files.Below(dir, path)
-	return below
 }

@@ -78,7 +78,7 @@ func (u *update) putLink(path, target string) error {
 		return nil
 	}
 	err := cmp.Or(remove(place), os.Symlink(target, place))
-	if !within(u.repo.Top, path) { // most projects need none of these, and Windows may allow no links
+	if !files.Within(u.repo.Top, path) { // most projects need none of these, and Windows may allow no links
 		debug.Dropped("linking beside a shadow", err)
 		return nil
 	}

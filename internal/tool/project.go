@@ -136,7 +136,7 @@ func (p *Planner) users(tool *Tool, markers, paths []string) (users []File) {
 		for _, marker := range markers {
 			// Any part of a project that is reached may have changed with it.
 			if slices.ContainsFunc(uses[marker], func(dir string) bool {
-				return within(dir, changed) || slices.Contains(markers, changed) && within(filepath.Dir(changed), dir)
+				return files.Within(dir, changed) || slices.Contains(markers, changed) && files.Within(filepath.Dir(changed), dir)
 			}) {
 				paths, users = append(paths, marker), append(users, p.File(marker))
 				delete(uses, marker)
@@ -169,12 +169,7 @@ func (v Verdict) Covers(path string) bool {
 	if v.Checked == nil {
 		return !slices.ContainsFunc(v.Findings, func(f report.Finding) bool { return f.Fatal })
 	}
-	return slices.ContainsFunc(v.Checked, func(part string) bool { return within(part, path) })
-}
-
-func within(dir, path string) bool {
-	_, below := files.Below(dir, path)
-	return below
+	return slices.ContainsFunc(v.Checked, func(part string) bool { return files.Within(part, path) })
 }
 
 // Check runs over the whole project.

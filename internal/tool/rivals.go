@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/handrail/handrail/configdetect"
+	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/report"
 	"github.com/handrail/handrail/internal/tool/enforced"
 )
@@ -41,7 +42,7 @@ func signsOfUse(step Step, twin *Tool) (rank int) {
 		step.Config != nil && !slices.Contains(twin.Configs, step.Config.Candidate),
 		step.Config != nil && manifest.Text("devDependencies."+name)+manifest.Text("dependencies."+name) != "",
 		step.Config != nil && requires(step, name),
-		step.Program != "" && within(step.Search.Top(step.From), step.Program),
+		step.Program != "" && files.Within(step.Search.Top(step.From), step.Program),
 		step.Program != "",
 	} {
 		if rank *= 2; sign {

@@ -12,7 +12,7 @@ var taplo = tool.Tool{
 		Stdin: []string{"--stdin-filepath", "{file}", "-"},
 		Batch: []string{"--check", "--"},
 		Bare:  true,
-		Codes: []int{1},
+		// No Codes: when it fails it often drops the end of its log, so only a run that passes clears a file.
 		Hooks: []string{"taplo-format", "taplo"},
 		Verbs: []string{"fmt", "format"},
 		Drop:  []string{"-f", "--force"},

@@ -25,6 +25,8 @@ type witness struct {
 	lines map[string]bool
 	// texts has each text whole, and edges their first and last lines, which may be parts of lines.
 	texts, edges []string
+	// scraps are the edges of a file tool that are too short to tell much, yet are all that it says of a line.
+	scraps []string
 	// landed is set if its input shows in the change, and replaces if it quotes what it takes out.
 	landed, replaces bool
 	// whole is set if its input is the whole file, which explains any line and so none in particular.
@@ -36,7 +38,8 @@ type witness struct {
 
 // How well a call's input explains a line.
 const (
-	overlaps = 1 + iota
+	hints = 1 + iota
+	overlaps
 	quotes
 )
 
@@ -62,8 +65,17 @@ func (w *witness) explains(letters string) int {
 		return quotes
 	case slices.ContainsFunc(w.texts, within) || slices.ContainsFunc(w.edges, holds):
 		return overlaps
+	case slices.ContainsFunc(w.scraps, func(scrap string) bool { return strings.Contains(letters, scrap) }):
+		return hints
 	}
 	return 0
+}
+
+func (w *witness) findScraps(before, after weave.Version) {
+	if w.scraps = slices.DeleteFunc(slices.Clone(w.edges), func(edge string) bool { return w.Opaque || len(edge) >= shortest }); len(w.scraps) > 0 {
+		whole := lettersByLine(before.Text() + "\n" + after.Text())
+		w.scraps = slices.DeleteFunc(w.scraps, func(edge string) bool { return slices.Contains(whole, edge) })
+	}
 }
 
 // keeps reports whether an edit has the line both in what it replaces and in what it puts there.
@@ -88,6 +100,7 @@ func (a attribution) attribute(changes []weave.Change) {
 	before, after := diff.Letters(a.before.Text()), diff.Letters(a.after.Text())
 	for _, w := range a.named {
 		w.weigh(changes, before, after)
+		w.findScraps(a.before, a.after)
 		w.nearly = !w.whole && !w.Opaque && len(w.texts) == 1 && w.wroteBeneath(a.before, a.after)
 	}
 	for _, c := range changes {

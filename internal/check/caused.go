@@ -34,7 +34,7 @@ func caused(ctx context.Context, t *tree, s trees, now, old tool.Verdict) (found
 		case path == "" || t.planner.Settings.Exclude.Match(rel):
 		case slices.Contains(changed, rel):
 			content := s.tree.content(ctx, t, rel)
-			findings = newFindings(content, findings, baseline{s.baseline.content(ctx, t, rel), earlier[path], !old.Covers(path)})
+			findings = newFindings(content, findings, baseline{content: s.baseline.content(ctx, t, rel), findings: earlier[path], unlinted: !old.Covers(path), typed: true})
 			for _, from := range origins {
 				findings = from.gone.excuse(content, findings, from.old)
 			}

@@ -14,10 +14,10 @@ import (
 
 func editedOf(session string) state.Dir { return state.OfSession(session).Sub("edited") }
 
-// noteEdited keeps, for the stop, the files that a checker of projects may read.
+// noteEdited keeps, for the stop, the files that a checker of projects may read, or miss.
 func noteEdited(t *tree) {
 	for _, f := range t.files {
-		if dir, d := editedOf(t.req.Agent.Session), (debt{Path: f.Path}); t.repo != nil && t.planner.IsRead(f.Rel) && !dir.Has(d.key()) {
+		if dir, d := editedOf(t.req.Agent.Session), (debt{Path: f.Path}); t.repo != nil && (f.Info == nil || t.planner.IsRead(f.Rel)) && !dir.Has(d.key()) {
 			debug.Dropped("noting an edit for the stop", dir.Save(d.key(), d))
 		}
 	}
@@ -102,8 +102,12 @@ func hold(t *tree, job *tool.Job, s snapshot, found []report.Finding) []report.F
 	}
 	var last held
 	_, _ = dir.Load(name, &last) // what cannot be read holds anew
-	fresh, _ := unpaired(found, kindInFile, last.Findings, kindInFile)
-	err := dir.Save(name, held{s.key(job.Tool), found})
+	fresh, mended := unpaired(found, kindInFile, last.Findings, kindInFile)
+	now := held{s.key(job.Tool), found}
+	if t.req.Agent != nil && t.req.Agent.Again { // so that going back and forth between two errors comes to an end
+		now.Findings = slices.Concat(found, mended)
+	}
+	err := dir.Save(name, now)
 	if debug.Dropped("noting what has held a session", err); err != nil { // then it would hold for ever
 		fresh = nil
 	}

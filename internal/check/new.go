@@ -31,6 +31,8 @@ type baseline struct {
 	findings []report.Finding
 	// unlinted is set if the linter could not be run on it.
 	unlinted bool
+	// typed is set if a message may quote a type or a name that has changed elsewhere.
+	typed bool
 }
 
 // blind reports whether findings may be missing, as a syntax error hides them.
@@ -53,6 +55,11 @@ func newFindings(content string, current []report.Finding, earlier baseline) []r
 		current, old = unpaired(
 			current, func(f report.Finding) string { return kindOf(f) + "\x00" + sign(newSide, f) },
 			old, func(f report.Finding) string { return kindOf(f) + "\x00" + sign(oldSide, f) })
+	}
+	if earlier.typed {
+		current, _ = unpaired(
+			current, func(f report.Finding) string { return f.Rule + "\x00" + newSide.spot(f) },
+			old, func(f report.Finding) string { return f.Rule + "\x00" + oldSide.spot(f) })
 	}
 	if earlier.blind() {
 		current = slices.DeleteFunc(current, func(f report.Finding) bool { return !f.Fatal && newSide.has(f) && newSide.places[f.Line-1] > 0 })

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +32,10 @@ type project struct {
 // reportable leaves what does not compile to the compiler, and out the files that a hook spares a checker.
 func (p *project) reportable(found []report.Finding) []report.Finding {
 	return slices.DeleteFunc(slices.Clone(found), func(f report.Finding) bool {
-		return f.Fatal && !p.Checks() || p.Checks() && p.Given != nil && p.Tool.Handles(f.Path, "") && !p.Given(f.Path)
+		if !p.Checks() {
+			return f.Fatal
+		}
+		return p.Given != nil && p.Tool.Handles(f.Path, "") && !p.Given(f.Path)
 	})
 }
 
@@ -136,7 +140,10 @@ func planProjects(ctx context.Context, t *tree, edited []string) (s trees, proje
 func reachedSteps(ctx context.Context, t *tree, rels []string) ([]tool.Step, error) {
 	var changed []tool.File
 	for _, rel := range rels {
-		changed = append(changed, tool.File{Path: t.repo.Path(rel), Rel: rel})
+		if rel != "" {
+			info, _ := os.Lstat(t.repo.Path(rel)) // nil if it is gone
+			changed = append(changed, tool.File{Path: t.repo.Path(rel), Rel: rel, Info: info})
+		}
 	}
 	listed := map[string][]string{} // a language's tools ask for the same names
 	steps, err := t.planner.Reached(changed, func(names []string) (_ []string, err error) {

@@ -61,6 +61,8 @@ type Agent struct {
 	Caller func() session.Session
 	// Stopping asks for the lints that were put off, in place of Paths, and for the projects that it has changed.
 	Stopping bool
+	// Again marks a stop that follows one that was held. It asks only for the projects.
+	Again bool
 	// Without returns its changed files as they would be had it not changed them, if that is known.
 	Without func(context.Context, *git.Repo) (files []weave.File, known bool)
 }

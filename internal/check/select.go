@@ -89,6 +89,8 @@ func (t *tree) add(path string, named bool) {
 // are meant as a whole: a person typed them or, at a stop, no tool has seen them yet.
 func listPaths(ctx context.Context, req Request, out *collector, search *configdetect.Search) (paths []string, named map[string]bool, err error) {
 	switch {
+	case req.Agent != nil && req.Agent.Again:
+		return nil, nil, nil
 	case req.Agent != nil && req.Agent.Stopping:
 		paths, named = takeBacklog(req.Agent.Session, out)
 		return paths, named, nil

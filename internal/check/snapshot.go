@@ -47,11 +47,8 @@ func snapWorkTree(ctx context.Context, t *tree) (s snapshot, changes []git.Chang
 }
 
 func readVersion(t *tree, rel string) (f weave.File, held bool) {
-	if !t.planner.IsRead(rel) {
-		return f, false
-	}
 	info, err := os.Lstat(t.repo.Path(rel))
-	if err != nil || !info.Mode().IsRegular() {
+	if err != nil || !info.Mode().IsRegular() || !t.planner.IsRead(rel) {
 		return weave.File{Path: rel}, files.Absent(err)
 	}
 	content, err := files.Read(t.repo.Path(rel))
@@ -114,13 +111,13 @@ func (s snapshot) id(f weave.File) string {
 	return git.BlobID([]byte(f.Content), s.head)
 }
 
-// key is equal for trees that are the same to a tool.
+// key is equal for trees that are the same to a tool. It may miss any file that is gone, such as one that code embeds.
 func (s snapshot) key(reader *tool.Tool) string { return s.keyOf(reader.Reads) }
 
 func (s snapshot) keyOf(counts func(rel string) bool) string {
 	parts := []string{s.head}
 	for _, rel := range slices.Sorted(maps.Keys(s.files)) {
-		if counts(rel) {
+		if counts(rel) || s.files[rel].Mode == "" {
 			if id := s.id(s.files[rel]); id != s.committed[rel].Blob {
 				parts = append(parts, rel, id)
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/handrail/handrail/configdetect"
 	"github.com/handrail/handrail/internal/check"
+	"github.com/handrail/handrail/internal/files"
 	"github.com/handrail/handrail/internal/git"
 	"github.com/handrail/handrail/internal/parallel"
 	"github.com/handrail/handrail/internal/report"
@@ -142,7 +143,11 @@ func tryProjects(ctx context.Context, repo *git.Repo, trials []*trial, limit tim
 	defer cancel()
 	var jobs []*tool.Job
 	for _, t := range trials {
-		t.rel, jobs = "the project of "+t.rels[0], append(jobs, t.jobs[0])
+		job, sample := t.jobs[0], t.rels[0]
+		if job.Config != nil && !job.Tool.Handles(sample, "") {
+			sample = files.Show(repo.Top, job.Config.Path)
+		}
+		t.rel, jobs = "the project of "+sample, append(jobs, job)
 	}
 	for i, err := range check.TryProjects(ctx, repo, jobs) {
 		trials[i].err = err

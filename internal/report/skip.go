@@ -25,6 +25,7 @@ const (
 const (
 	SwitchedOff   Reason = "switched off in .handrail.toml"
 	NotConfigured Reason = "not configured"
+	NoDependency  Reason = "the project does not depend on it, or uses another checker in its place"
 	NoLinting     Reason = "its config does not ask for linting"
 	NoOptIn       Reason = "its config does not opt in to formatting"
 	HookOmits     Reason = "its hook in %s leaves this file out"
@@ -69,7 +70,7 @@ const (
 // What a check of a project has to add.
 const (
 	LeadsBack Reason = "it leads back to the real work tree, so an error that shows only through it may pass for an old one"
-	HeldOnce  Reason = "this commit causes those errors; if it is unfinished work that must be handed off, the same commit passes when tried again"
+	HeldOnce  Reason = "this commit causes the errors below; if it is unfinished work that must be handed off, the same commit passes when tried again"
 )
 
 // Skip is why a tool does not run. A check, --explain and doctor all print this one value.

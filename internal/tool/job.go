@@ -180,6 +180,8 @@ func basis(job *Job, enabled bool) (Basis, *report.Skip) {
 		return Unwanted, report.NotConfigured.Skip()
 	case job.Formats():
 		return Unwanted, report.NoOptIn.Skip()
+	case job.Checks() && job.Tool.Dependency:
+		return Unwanted, report.NoDependency.Skip()
 	}
 	return Unwanted, report.NoLinting.Skip()
 }

@@ -89,7 +89,7 @@ func (p *Planner) followed(uses []*enforced.Use, tool *Tool, f File) []*enforced
 }
 
 // Reached returns a wanted step for each project that holds a changed file, or uses one that is reached.
-// named lists the work tree's files that have one of some names. One tool's broken config does not keep the others out.
+// A file that is gone reaches every tool. named lists the work tree's files that have one of some names. One tool's broken config does not keep the others out.
 func (p *Planner) Reached(changed []File, named func(names []string) ([]string, error)) (reached []Step, err error) {
 	for _, tool := range p.tools {
 		var paths []string
@@ -103,7 +103,7 @@ func (p *Planner) Reached(changed []File, named func(names []string) ([]string, 
 			}
 		}
 		for _, f := range changed {
-			if tool.Reads(f.Rel) {
+			if tool.Reads(f.Rel) || tool.Project != nil && f.Info == nil {
 				paths = append(paths, f.Path)
 				add(f)
 			}

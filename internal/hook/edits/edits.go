@@ -40,7 +40,7 @@ type BadInput struct{ error }
 // Part checks the files that an event edited. Of req it takes the flags.
 func Part(req check.Request) hook.Part {
 	return func(ctx context.Context, _ *term.Printer, event *host.Event, turn hook.Turn) (hook.Answer, error) {
-		stopping := event.Kind == host.TurnEnd && !event.Continued
+		stopping := event.Kind == host.TurnEnd
 		if !stopping && (event.Kind != host.AfterTool || len(event.Edited) == 0) {
 			return hook.Answer{}, nil
 		}
@@ -49,7 +49,7 @@ func Part(req check.Request) hook.Part {
 			return session.Of(event)
 		}
 		req.Dir, req.Paths = files.Real(event.Dir), event.Edited
-		req.Agent = &check.Agent{Session: event.Session, Caller: caller, Stopping: stopping,
+		req.Agent = &check.Agent{Session: event.Session, Caller: caller, Stopping: stopping, Again: stopping && event.Continued,
 			Without: func(ctx context.Context, repo *git.Repo) ([]weave.File, bool) { return without(ctx, repo, caller()) }}
 		result, err := check.Run(ctx, req)
 		result.Notices = slices.DeleteFunc(result.Notices, func(n report.Notice) bool {
@@ -115,14 +115,14 @@ func word(result report.Report, req check.Request, room int) string {
 		notices = append(notices, fmt.Sprintf("format-and-lint: %d more files were formatted or have notices; read files again before you edit them", unsaid))
 	}
 	if rest := len(result.Findings) - len(found); rest > 0 {
-		command := "format-and-lint --check --since HEAD"
+		which, command := "all", "format-and-lint --check --since HEAD"
 		slices.Sort(paths)
 		if operands := shell.Join(slices.Compact(paths)...); req.Agent.Stopping {
-			command += " --project"
+			which, command = "all, and any other session's,", command+" --project"
 		} else if len(operands) < lineBytes/2 {
 			command += " " + operands
 		}
-		found = append(found, fmt.Sprintf("… and %d more; see them all with: %s", rest, command))
+		found = append(found, fmt.Sprintf("… and %d more; see them %s with: %s", rest, which, command))
 	}
 	return strings.Join(append(notices, found...), "\n")
 }

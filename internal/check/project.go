@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -141,8 +140,7 @@ func reachedSteps(ctx context.Context, t *tree, rels []string) ([]tool.Step, err
 	var changed []tool.File
 	for _, rel := range rels {
 		if rel != "" {
-			info, _ := os.Lstat(t.repo.Path(rel)) // nil if it is gone
-			changed = append(changed, tool.File{Path: t.repo.Path(rel), Rel: rel, Info: info})
+			changed = append(changed, t.planner.File(t.repo.Path(rel)))
 		}
 	}
 	listed := map[string][]string{} // a language's tools ask for the same names

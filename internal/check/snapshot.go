@@ -111,7 +111,7 @@ func (s snapshot) id(f weave.File) string {
 	return git.BlobID([]byte(f.Content), s.head)
 }
 
-// key is equal for trees that are the same to a tool. It may miss any file that is gone, such as one that code embeds.
+// key is equal for trees that are the same to a tool. A file that is gone counts for every tool, since code may embed it.
 func (s snapshot) key(reader *tool.Tool) string { return s.keyOf(reader.Reads) }
 
 func (s snapshot) keyOf(counts func(rel string) bool) string {

@@ -104,7 +104,7 @@ func isOnlyABase(s *tool.Setup, c tsconfig) bool {
 }
 
 func inAny(dirs []string, path string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { _, below := files.Below(dir, path); return below })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return files.Within(dir, path) })
 }
 
 // builtFromAbove reports whether a solution further up has all the configs among its references. One build of it then serves.
